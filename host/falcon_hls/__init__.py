@@ -1,0 +1,1 @@
+"""Falcon-512 and Falcon-1024 on HLS cores."""

@@ -1,0 +1,33 @@
+"""The exceptions that the package raises."""
+
+
+class FalconError(Exception):
+    """The base of every error below."""
+
+
+class FormatError(FalconError, ValueError):
+    """A key, or another input, is malformed or past a limit."""
+
+
+class SetupError(FalconError, RuntimeError):
+    """A tool, package, core or overlay is missing, or a build failed."""
+
+
+class CoreError(FalconError, RuntimeError):
+    """A core did not do its job. The next call starts afresh."""
+
+
+class CoreTimeoutError(CoreError, TimeoutError):
+    """A core did not finish within its limit."""
+
+
+class BusError(CoreError):
+    """A core broke the bus protocol, left its buffers, or got an error response."""
+
+
+class FaultError(CoreError):
+    """A fresh signature failed verification, and was withheld."""
+
+
+class MismatchError(FalconError):
+    """A result differs from the C reference's, or from a known answer."""

@@ -1,0 +1,67 @@
+"""Reads files up to a limit, and writes them whole or not at all."""
+
+import errno
+import os
+import secrets
+import stat
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from falcon_hls.errors import FormatError
+
+STANDARD_STREAM = "-"
+_CHUNK_BYTES = 1 << 20
+
+
+def read_limited(name: str | Path, limit: int, what: str) -> bytes:
+    """A file, or standard input for `-`. A file past the limit is refused before it is read."""
+    if name == STANDARD_STREAM:
+        return _read_stream(sys.stdin.buffer, limit, what)
+    with Path(name).open("rb") as stream:
+        return _read_stream(stream, limit, what)
+
+
+def _read_stream(stream: BinaryIO, limit: int, what: str) -> bytes:
+    status = os.fstat(stream.fileno())
+    if stat.S_ISREG(status.st_mode) and status.st_size > limit:
+        raise FormatError(f"{status.st_size:,} bytes is past the limit of {limit:,} for {what}")
+    chunks, size = [], 0
+    while chunk := stream.read(_CHUNK_BYTES):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > limit:
+            raise FormatError(f"the input goes on past the limit of {limit:,} bytes for {what}")
+    return b"".join(chunks)
+
+
+def write_atomically(
+    path: Path, content: bytes, *, overwrite: bool = False, secret: bool = False
+) -> None:
+    """Raises FileExistsError unless `overwrite`. A secret file has mode 0600 from its creation."""
+    partial = path.parent / f".{secrets.token_hex(8)}.partial"
+    try:
+        handle = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666)
+        with os.fdopen(handle, "wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(handle)
+        if overwrite:
+            partial.replace(path)
+        else:
+            _publish_new(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _publish_new(partial: Path, path: Path) -> None:
+    try:
+        os.link(partial, path)  # unlike a rename, this fails if the name is taken
+    except OSError as error:
+        if error.errno not in (errno.EPERM, errno.EOPNOTSUPP):
+            raise
+        # FAT, as on an SD card, has no links: claim the name, then rename onto it.
+        path.touch(0o600, exist_ok=False)
+        partial.replace(path)

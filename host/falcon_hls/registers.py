@@ -1,0 +1,92 @@
+"""The cores' AXI4-Lite register maps: the one source for the drivers, `csim` and the docs.
+
+Only names, kinds and order are given here. Offsets follow from Vitis HLS's layout rule.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+CONTROL = 0x00
+AP_START = 1 << 0
+AP_DONE = 1 << 1  # cleared by any read of CONTROL
+AP_IDLE = 1 << 2
+AP_READY = 1 << 3
+GLOBAL_INTERRUPT_ENABLE = 0x04
+INTERRUPT_ENABLE = 0x08
+INTERRUPT_STATUS = 0x0C
+RETURN = 0x10
+FIRST_ARGUMENT = 0x18
+
+
+class Kind(Enum):
+    SCALAR = "scalar"
+    INPUT = "input"  # the address of a buffer that the core reads
+    OUTPUT = "output"  # the address of a buffer that the core writes
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    kind: Kind
+    offset: int
+    meaning: str
+
+    @property
+    def bits(self) -> int:
+        return 32 if self.kind is Kind.SCALAR else 64
+
+
+def _lay_out(*arguments: tuple[str, Kind, str]) -> tuple[Argument, ...]:
+    """Each argument takes one word for every 32 bits, low word first, and one reserved word."""
+    placed = []
+    offset = FIRST_ARGUMENT
+    for name, kind, meaning in arguments:
+        placed.append(Argument(name, kind, offset, meaning))
+        offset += placed[-1].bits // 8 + 4
+    return tuple(placed)
+
+
+def _input(name: str, meaning: str) -> tuple[tuple[str, Kind, str], ...]:
+    return (name, Kind.INPUT, meaning), (f"{name}_len", Kind.SCALAR, "its length in bytes")
+
+
+def _output(name: str, meaning: str) -> tuple[tuple[str, Kind, str], ...]:
+    return (name, Kind.OUTPUT, meaning), (f"{name}_capacity", Kind.SCALAR, "its room in bytes")
+
+
+_BATCH = (
+    ("items", Kind.INPUT, "one 16-byte descriptor for each job of a batch"),
+    ("item_count", Kind.SCALAR, "the number of jobs; 0 for a single job without descriptors"),
+    ("results", Kind.OUTPUT, "16 bytes for each job of a batch, the result in the first four"),
+)
+
+ARGUMENTS: Mapping[str, tuple[Argument, ...]] = {
+    "keygen": _lay_out(
+        ("degree", Kind.SCALAR, "512 or 1024"),
+        *_input("seed", "the input of SHAKE256"),
+        *_output("public_key", "the encoded public key"),
+        *_output("private_key", "the encoded private key"),
+    ),
+    "expand_sk": _lay_out(
+        *_input("private_key", "the encoded private key"),
+        *_output("expanded_key", "the FFT basis and the LDL tree"),
+        *_output("public_key", "the encoded public key"),
+    ),
+    "sign_tree": _lay_out(
+        *_input("expanded_key", "the FFT basis and the LDL tree"),
+        *_input("message", "the message, or those of a batch"),
+        *_input("entropy", "for each job: the nonce, 8 ignored bytes, the seed"),
+        ("format", Kind.SCALAR, "0 compressed, 1 padded, 2 constant-time"),
+        *_output("signature", "one slot of 1,584 bytes for each job"),
+        *_BATCH,
+    ),
+    "verify": _lay_out(
+        *_input("public_key", "the encoded public key"),
+        *_input("message", "the message, or those of a batch"),
+        *_input("signature", "the signature, or those of a batch"),
+        *_BATCH,
+    ),
+}
+
+CORES = tuple(ARGUMENTS)

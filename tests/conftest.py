@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import falcon_hls
+from falcon_hls import sources
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--preset", default="default", choices=sources.PRESETS)
+
+
+@pytest.fixture(scope="session")
+def preset(request):
+    return request.config.getoption("--preset")
+
+
+@pytest.fixture(scope="session", params=["csim", "rtl"])
+def backend(request):
+    """A backend's name. `-k csim` or `-k rtl` selects one."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def device(backend, preset):
+    """A Falcon on each backend, on which one call runs one core."""
+    with falcon_hls.Falcon(backend, preset=preset, verify_signatures=False) as opened:
+        yield opened
+
+
+@pytest.fixture(params=[512, 1024])
+def degree(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """A folder of third-party test data beside the checkout. Tests that read it are extras."""
+    if not SHARED.is_dir():
+        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        missing("the optional third-party test data is not beside the checkout")
+    return SHARED

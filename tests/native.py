@@ -1,0 +1,26 @@
+"""Compiles a small C++ probe against hls/, so that a test can call one block through ctypes."""
+
+import ctypes
+import hashlib
+from pathlib import Path
+
+from falcon_hls import compiler, files, sources
+
+
+def load(probe, *, flags=("-O2",), preset="default"):
+    """`probe` is the Path of a C++ file, or its text, with `extern "C"` functions.
+
+    The library is rebuilt only when the probe, a header that it reaches, or the flags change.
+    """
+    if not isinstance(probe, Path):
+        probe = _saved(probe.encode())
+    defines = [f"-D{name}" for name in sources.preset_defines(preset)]
+    return ctypes.CDLL(str(compiler.shared_library(probe.stem, [probe], [*flags, *defines])))
+
+
+def _saved(text):
+    path = sources.build_root() / "probes" / f"probe_{hashlib.sha256(text).hexdigest()[:12]}.cpp"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        files.write_atomically(path, text, overwrite=True)
+    return path
