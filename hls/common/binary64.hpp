@@ -1,0 +1,215 @@
+// IEEE 754 binary64 on integers: round to nearest even, never fused, no branch on the data.
+//
+// Operands and results are normal numbers or zeros. Falcon meets no infinity, NaN or subnormal, so
+// nothing here detects one; such an operand gives a meaningless result, but never undefined
+// behaviour. Minus zero follows the reference's emulation, and each departure from IEEE is noted.
+#ifndef FALCON_COMMON_BINARY64_HPP
+#define FALCON_COMMON_BINARY64_HPP
+
+#include <cstdint>
+
+namespace falcon {
+
+struct Binary64 {
+  uint64_t bits;
+
+  static constexpr int kFractionBits = 52;
+  static constexpr uint32_t kBias = 1023;
+  static constexpr uint64_t kHiddenBit = uint64_t{1} << kFractionBits;
+  static constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+  constexpr bool negative() const { return (bits >> 63) != 0; }
+  constexpr uint32_t exponent() const { return static_cast<uint32_t>(bits >> 52) & 0x7FFU; }
+  constexpr uint64_t fraction() const { return bits & (kHiddenBit - 1); }
+  constexpr uint64_t magnitude() const { return bits & (kSignBit - 1); }
+  constexpr bool is_zero() const { return exponent() == 0; }
+  // 53 bits, or 0 for a zero.
+  constexpr uint64_t significand() const { return fraction() | (is_zero() ? 0 : kHiddenBit); }
+};
+
+constexpr Binary64 kZero = {0};
+constexpr Binary64 kOne = {0x3FF0000000000000U};
+
+// A multiplexer. `?:` on structs would choose between two addresses instead.
+constexpr Binary64 select(bool first, Binary64 a, Binary64 b) { return {first ? a.bits : b.bits}; }
+
+// The stages that the operators are made of.
+namespace binary64 {
+
+constexpr uint64_t bit(bool set) { return set ? 1 : 0; }
+constexpr uint64_t low_bits(uint64_t word, int count) {
+  return word & ((uint64_t{1} << count) - 1);
+}
+
+// 63 for zero. Vitis HLS documents only the 32-bit builtin.
+inline uint32_t leading_zeros(uint64_t word) {
+  const uint32_t high = static_cast<uint32_t>(word >> 32);
+  const uint32_t low = static_cast<uint32_t>(word);
+  const uint32_t in_high = static_cast<uint32_t>(__builtin_clz(high | 1U));
+  const uint32_t in_low = static_cast<uint32_t>(__builtin_clz(low | 1U));
+  return high != 0 ? in_high & 31U : 32U | (in_low & 31U);
+}
+
+constexpr Binary64 with_sign(bool negative, uint64_t magnitude) {
+  return {bit(negative) << 63 | low_bits(magnitude, 63)};
+}
+
+constexpr uint64_t packed(uint32_t exponent, uint64_t significand) {
+  return low_bits(exponent, 11) << 52 | low_bits(significand, 52);
+}
+
+// `guarded` is the significand and then one more bit; `sticky` says whether anything follows that.
+// A carry out of the fraction lands in the exponent, as it should.
+constexpr uint64_t rounded(uint32_t exponent, uint64_t guarded, bool sticky) {
+  return packed(exponent, guarded >> 1) + (guarded & (guarded >> 1 | bit(sticky)) & 1);
+}
+
+// Two significands on the larger one's scale, each followed by two guard bits: 55 bits.
+struct Aligned {
+  uint64_t larger;
+  uint64_t smaller;
+  uint32_t exponent;
+  bool sticky;   // the smaller one lost a set bit
+  bool swapped;  // the second operand is the larger
+};
+
+inline Aligned align(Binary64 a, Binary64 b) {
+  const bool swapped = a.magnitude() < b.magnitude();
+  // Both differences are ready by the time the comparison is.
+  const uint32_t a_above = (a.exponent() - b.exponent()) & 0x7FFU;
+  const uint32_t b_above = (b.exponent() - a.exponent()) & 0x7FFU;
+  const uint32_t a_shift = (a_above >> 6) != 0 ? 63 : a_above & 63U;
+  const uint32_t b_shift = (b_above >> 6) != 0 ? 63 : b_above & 63U;
+  const uint32_t shift = swapped ? b_shift : a_shift;
+  const uint64_t larger = (swapped ? b.significand() : a.significand()) << 2;
+  const uint64_t smaller = (swapped ? a.significand() : b.significand()) << 2;
+  const bool sticky = (smaller & ~(~uint64_t{0} << shift)) != 0;
+  return {larger, smaller >> shift, swapped ? b.exponent() : a.exponent(), sticky, swapped};
+}
+
+// One carry chain for both: a set sticky bit borrows the one that completes the negation.
+inline uint64_t add_or_subtract(const Aligned& pair, bool subtract) {
+  const uint64_t addend = subtract ? ~pair.smaller : pair.smaller;
+  const uint64_t carry = bit(subtract) & bit(!pair.sticky);
+  return low_bits(((pair.larger << 1 | 1) + (addend << 1 | carry)) >> 1, 56);
+}
+
+// The magnitude of a 56-bit result of `pair`, however much of it cancelled.
+inline uint64_t normalised(const Aligned& pair, uint64_t total) {
+  const uint32_t shift = leading_zeros(total << 8);
+  const uint64_t top = total << shift;
+  const uint32_t exponent = total == 0 ? 0 : pair.exponent + 1 - shift;
+  return rounded(exponent, top >> 2, ((top & 3) | bit(pair.sticky)) != 0);
+}
+
+// A sum of magnitudes cancels nothing, so it needs neither a count nor a shifter.
+inline uint64_t magnitude_sum(const Aligned& pair) {
+  const uint64_t total = pair.larger + pair.smaller;
+  const uint64_t carry = total >> 55 & 1;
+  const uint64_t lost = (total & 1) | (total >> 1 & carry) | bit(pair.sticky);
+  return rounded(pair.exponent + static_cast<uint32_t>(carry), carry != 0 ? total >> 2 : total >> 1,
+                 lost != 0);
+}
+
+// The top 63 bits of the product of two significands, and whether any of the other 43 is set.
+struct Product {
+  uint64_t top;
+  bool sticky;
+};
+
+// Six 26 x 17-bit tiles, one DSP each, cover 52 x 51 bits. Two adders cover the rim.
+inline Product multiply_significands(uint64_t a_fraction, uint64_t b_fraction) {
+  const uint64_t a0 = low_bits(a_fraction, 26);
+  const uint64_t a1 = a_fraction >> 26;
+  const uint64_t b0 = low_bits(b_fraction, 17);
+  const uint64_t b1 = low_bits(b_fraction >> 17, 17);
+  const uint64_t b2 = low_bits(b_fraction >> 34, 17);
+  const uint64_t a = a_fraction | Binary64::kHiddenBit;
+  // Each name ends in the weight of its lowest bit.
+  const uint64_t at0 = a0 * b0;
+  const uint64_t at17 = a0 * b1 + (at0 >> 17);
+  const uint64_t at26 = a1 * b0 + (a0 * b2 << 8);
+  const uint64_t at43 = a1 * b1 + (a1 * b2 << 17);
+  const uint64_t at51 = ((a + low_bits(b_fraction, 51)) << 1) + ((b_fraction >> 51) != 0 ? a : 0);
+  const uint64_t low26 = at26 + (at17 >> 9);
+  const uint64_t high43 = at43 + (at51 << 8);
+  return {high43 + (low26 >> 17), (low_bits(at0 | low26, 17) | low_bits(at17, 9)) != 0};
+}
+
+}  // namespace binary64
+
+constexpr Binary64 operator-(Binary64 a) { return {a.bits ^ Binary64::kSignBit}; }
+constexpr Binary64 negated_if(bool negate, Binary64 a) {
+  return {a.bits ^ binary64::bit(negate) << 63};
+}
+
+inline Binary64 operator+(Binary64 a, Binary64 b) {
+  const binary64::Aligned pair = binary64::align(a, b);
+  const uint64_t total = binary64::add_or_subtract(pair, a.negative() != b.negative());
+  const uint64_t larger_sign = pair.swapped ? b.bits : a.bits;
+  const uint64_t sign = total == 0 ? a.bits & b.bits : larger_sign;
+  return binary64::with_sign((sign >> 63) != 0, binary64::normalised(pair, total));
+}
+
+inline Binary64 operator-(Binary64 a, Binary64 b) { return a + -b; }
+
+// a + b where the signs are equal, as in a sum of squares. About half the area of `+`.
+inline Binary64 add_same_sign(Binary64 a, Binary64 b) {
+  return binary64::with_sign(a.negative(), binary64::magnitude_sum(binary64::align(a, b)));
+}
+
+template <typename Value>
+struct SumAndDifference {
+  Value sum;
+  Value difference;
+};
+
+// a + b and a - b. They share the alignment, and only one of them can cancel.
+inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
+  const binary64::Aligned pair = binary64::align(a, b);
+  const uint64_t gap = binary64::add_or_subtract(pair, true);
+  const bool gap_negative = gap == 0 ? false : a.negative() != pair.swapped;
+  const Binary64 grown = binary64::with_sign(a.negative(), binary64::magnitude_sum(pair));
+  const Binary64 shrunk = binary64::with_sign(gap_negative, binary64::normalised(pair, gap));
+  const bool same_sign = a.negative() == b.negative();
+  return {select(same_sign, grown, shrunk), select(same_sign, shrunk, grown)};
+}
+
+inline Binary64 operator*(Binary64 a, Binary64 b) {
+  const binary64::Product product = binary64::multiply_significands(a.fraction(), b.fraction());
+  const uint64_t carry = product.top >> 62 & 1;
+  const uint64_t guarded = carry != 0 ? product.top >> 9 : product.top >> 8;
+  const uint64_t lost = binary64::low_bits(product.top, 8) | (product.top >> 8 & carry) |
+                        binary64::bit(product.sticky);
+  const uint32_t exponent =
+      a.exponent() + b.exponent() - Binary64::kBias + static_cast<uint32_t>(carry);
+  const bool zero = (binary64::bit(a.is_zero()) | binary64::bit(b.is_zero())) != 0;
+  return binary64::with_sign(a.negative() != b.negative(),
+                             binary64::rounded(zero ? 0 : exponent, zero ? 0 : guarded, lost != 0));
+}
+
+inline Binary64 square(Binary64 a) { return a * a; }
+
+// a * 2^power, which leaves a zero as it is.
+inline Binary64 scaled(Binary64 a, int32_t power) {
+  const uint32_t exponent = a.is_zero() ? 0 : a.exponent() + static_cast<uint32_t>(power);
+  return binary64::with_sign(a.negative(), binary64::packed(exponent, a.fraction()));
+}
+
+inline Binary64 twice(Binary64 a) { return scaled(a, 1); }
+
+// Half of minus zero is plus zero.
+inline Binary64 half(Binary64 a) {
+  return binary64::with_sign(a.is_zero() ? false : a.negative(), scaled(a, -1).magnitude());
+}
+
+// Minus zero is less than plus zero.
+inline bool operator<(Binary64 a, Binary64 b) {
+  const bool by_magnitude =
+      a.negative() ? b.magnitude() < a.magnitude() : a.magnitude() < b.magnitude();
+  return a.negative() == b.negative() ? by_magnitude : a.negative();
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_BINARY64_HPP

@@ -1,0 +1,44 @@
+// Complex numbers over binary64. Each formula rounds in the reference's order.
+#ifndef FALCON_COMMON_COMPLEX_HPP
+#define FALCON_COMMON_COMPLEX_HPP
+
+#include "common/binary64.hpp"
+
+namespace falcon {
+
+struct Complex {
+  Binary64 re;
+  Binary64 im;
+};
+
+inline Complex select(bool first, Complex a, Complex b) {
+  return {select(first, a.re, b.re), select(first, a.im, b.im)};
+}
+
+inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
+inline Complex conjugate(Complex a) { return {a.re, -a.im}; }
+inline Complex conjugated_if(bool negate, Complex a) { return {a.re, negated_if(negate, a.im)}; }
+inline Complex half(Complex a) { return {half(a.re), half(a.im)}; }
+
+inline Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+inline Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+
+inline SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {
+  const SumAndDifference<Binary64> re = add_and_subtract(a.re, b.re);
+  const SumAndDifference<Binary64> im = add_and_subtract(a.im, b.im);
+  return {{re.sum, im.sum}, {re.difference, im.difference}};
+}
+
+inline Complex operator*(Complex a, Binary64 b) { return {a.re * b, a.im * b}; }
+
+// Commutative to the bit.
+inline Complex operator*(Complex a, Complex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+// |a|^2. The reference divides by b as a * (conjugate(b) * reciprocal(norm(b))).
+inline Binary64 norm(Complex a) { return add_same_sign(square(a.re), square(a.im)); }
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_COMPLEX_HPP

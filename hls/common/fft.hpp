@@ -1,0 +1,89 @@
+// The butterflies of Falcon's FFT and their addresses. A polynomial of degree n is n / 2 complex
+// points; before the transform, point j is coefficient j plus i times coefficient j + n / 2.
+//
+// Points that differ in one index bit differ in parity. So in two banks, chosen by the parity of
+// the index, every butterfly finds one operand in each: FFT at any distance, split and merge alike.
+#ifndef FALCON_COMMON_FFT_HPP
+#define FALCON_COMMON_FFT_HPP
+
+#include <cstdint>
+
+#include "common/complex.hpp"
+#include "common/fft_roots.hpp"
+
+namespace falcon {
+
+// Split and merge of a polynomial of p points use root p + u for the points 2u and 2u + 1.
+inline Complex fft_root(uint32_t index) {
+  return {{kRootRe[index & 1023U]}, {kRootIm[index & 1023U]}};
+}
+
+struct ComplexPair {
+  Complex first;
+  Complex second;
+};
+
+inline ComplexPair swapped_if(bool swap, ComplexPair pair) {
+  return {select(swap, pair.second, pair.first), select(swap, pair.first, pair.second)};
+}
+
+// The step of the FFT and of merge.
+inline ComplexPair forward_butterfly(ComplexPair in, Complex root) {
+  const SumAndDifference<Complex> out = add_and_subtract(in.first, in.second * root);
+  return {out.sum, out.difference};
+}
+
+// The step of the inverse FFT, which ends by scaling with 2^(1 - logn), and of split, which halves.
+inline ComplexPair inverse_butterfly(ComplexPair in, Complex root) {
+  const SumAndDifference<Complex> mixed = add_and_subtract(in.first, in.second);
+  return {mixed.sum, mixed.difference * conjugate(root)};
+}
+
+struct ButterflyAddress {
+  uint32_t first;
+  uint32_t second;
+  uint32_t root;
+};
+
+// Butterfly `count` (of n / 4) of the in-place stage that pairs points 2^log_distance apart. The
+// FFT takes log_distance from logn - 2 down to 0, the inverse upwards; logn = 1 has no stage.
+inline ButterflyAddress butterfly_address(uint32_t logn, uint32_t log_distance, uint32_t count) {
+  const uint32_t distance = 1U << (log_distance & 15U);
+  const uint32_t below = distance - 1;
+  const uint32_t first = (count & ~below) << 1 | (count & below);
+  return {first, first | distance, ((1U << (logn & 15U) >> 1) | count) >> (log_distance & 15U)};
+}
+
+inline bool odd_parity(uint32_t index) {
+  const uint32_t byte = index ^ index >> 8;
+  const uint32_t nibble = byte ^ byte >> 4;
+  const uint32_t couple = nibble ^ nibble >> 2;
+  return ((couple ^ couple >> 1) & 1) != 0;
+}
+
+// A memory of `2 * Rows` values is `Value even[Rows], odd[Rows]`. These move two values whose
+// indices, below 2^16, differ in parity. `Value` needs `select`. For more lanes, make it a struct
+// of several points, or keep several polynomials side by side.
+template <typename Value>
+void read_pair(const Value even[], const Value odd[], uint32_t first_index, uint32_t second_index,
+               Value& first, Value& second) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(first_index);
+  const Value from_even = even[(swap ? second_index : first_index) >> 1];
+  const Value from_odd = odd[(swap ? first_index : second_index) >> 1];
+  first = select(swap, from_odd, from_even);
+  second = select(swap, from_even, from_odd);
+}
+
+template <typename Value>
+void write_pair(Value even[], Value odd[], uint32_t first_index, uint32_t second_index, Value first,
+                Value second) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(first_index);
+  even[(swap ? second_index : first_index) >> 1] = select(swap, second, first);
+  odd[(swap ? first_index : second_index) >> 1] = select(swap, first, second);
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_FFT_HPP

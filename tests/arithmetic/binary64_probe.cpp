@@ -1,0 +1,61 @@
+// Applies one binary64 operation, ours or the reference's, to whole arrays of operands.
+#include <cstddef>
+#include <cstdint>
+
+#include "common/binary64.hpp"
+#include "common/binary64_convert.hpp"
+#include "common/binary64_divide.hpp"
+
+using falcon::Binary64;
+
+namespace {
+
+uint64_t word(Binary64 value) { return value.bits; }
+uint64_t word(int64_t value) { return static_cast<uint64_t>(value); }
+uint64_t word(bool value) { return value ? 1 : 0; }
+int64_t integer(Binary64 operand) { return static_cast<int64_t>(operand.bits); }
+int32_t power(Binary64 operand) { return static_cast<int32_t>(operand.bits); }
+
+}  // namespace
+
+#define OPERATION(name, formula)                                                                \
+  extern "C" void probe_##name(const uint64_t* x, const uint64_t* y, uint64_t* out, size_t n) { \
+    for (size_t i = 0; i < n; ++i) {                                                            \
+      const Binary64 a = {x[i]};                                                                \
+      const Binary64 b = {y[i]};                                                                \
+      static_cast<void>(b);                                                                     \
+      out[i] = word(formula);                                                                   \
+    }                                                                                           \
+  }
+
+OPERATION(add, a + b)
+OPERATION(subtract, a - b)
+OPERATION(add_same_sign, add_same_sign(a, b))
+OPERATION(pair_sum, add_and_subtract(a, b).sum)
+OPERATION(pair_difference, add_and_subtract(a, b).difference)
+OPERATION(multiply, (a * b))
+OPERATION(square, square(a))
+OPERATION(divide, a / b)
+OPERATION(reciprocal, reciprocal(a))
+OPERATION(square_root, square_root(a))
+OPERATION(half, half(a))
+OPERATION(twice, twice(a))
+OPERATION(scaled, scaled(a, power(b)))
+OPERATION(less, a < b)
+OPERATION(round_to_nearest, round_to_nearest(a))
+OPERATION(round_down, round_down(a))
+OPERATION(round_toward_zero, round_toward_zero(a))
+OPERATION(from_8_bits, falcon::from_integer<8>(integer(a), power(b)))
+OPERATION(from_16_bits, falcon::from_integer<16>(integer(a), power(b)))
+OPERATION(from_32_bits, falcon::from_integer<32>(integer(a), power(b)))
+OPERATION(from_54_bits, falcon::from_integer<54>(integer(a), power(b)))
+OPERATION(from_55_bits, falcon::from_integer<55>(integer(a), power(b)))
+OPERATION(from_64_bits, falcon::from_integer<64>(integer(a), power(b)))
+
+// A call through ctypes for each operand would take minutes.
+extern "C" void apply(uint64_t (*function)(uint64_t, uint64_t), const uint64_t* x,
+                      const uint64_t* y, uint64_t* out, size_t n) {
+  for (size_t i = 0; i < n; ++i) {
+    out[i] = function(x[i], y[i]);
+  }
+}
