@@ -1,0 +1,1 @@
+"""One report on resources, latency and profiles, from the files that the tools wrote."""
