@@ -1,0 +1,29 @@
+"""Simulates a design with Vitis HLS's ports in Verilator, against a model of the host's memory."""
+
+from hlsflow.simulate.bench import Ports
+from hlsflow.simulate.build import BuildError, build_library, find_verilator
+from hlsflow.simulate.simulator import (
+    Access,
+    Burst,
+    Profile,
+    Ram,
+    Result,
+    SimulationError,
+    Simulator,
+    ports_of,
+)
+
+__all__ = [
+    "Access",
+    "BuildError",
+    "Burst",
+    "Ports",
+    "Profile",
+    "Ram",
+    "Result",
+    "SimulationError",
+    "Simulator",
+    "build_library",
+    "find_verilator",
+    "ports_of",
+]

@@ -1,0 +1,277 @@
+"""A running simulation of a design with Vitis HLS's ports, seen from the host's side of them."""
+
+from __future__ import annotations
+
+import ctypes
+import enum
+import os
+import weakref
+from collections.abc import Mapping
+from ctypes import POINTER, c_bool, c_char_p, c_uint32, c_uint64, c_void_p
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hlsflow.simulate.bench import WORD_BITS, Ports
+from hlsflow.simulate.build import build_library
+
+CTRL, GIER, IER, ISR = 0x00, 0x04, 0x08, 0x0C
+WORD_MASK = (1 << WORD_BITS) - 1
+
+# Python handles Ctrl-C between two slices of this many cycles.
+SLICE_CYCLES = 20_000
+
+# Where `call` puts buffers: above 4 GiB, far apart, and 64 bytes short of a 4 KiB boundary.
+FIRST_BUFFER = (1 << 32) + 4096 - 64
+BUFFER_STRIDE = 1 << 32
+
+_TABLE = (POINTER(c_uint64), [c_void_p, POINTER(c_uint64)])
+_SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
+    "sim_create": (c_void_p, [c_uint32, c_uint32, POINTER(c_uint32), c_uint32]),
+    "sim_destroy": (None, [c_void_p]),
+    "sim_reset": (None, [c_void_p]),
+    "sim_write": (None, [c_void_p, c_uint32, c_uint32, c_uint32]),
+    "sim_read": (c_uint32, [c_void_p, c_uint32, c_uint32]),
+    "sim_run": (c_bool, [c_void_p, c_uint64]),
+    "sim_job_cycles": (c_uint64, [c_void_p]),
+    "sim_failure": (c_char_p, [c_void_p]),
+    "sim_map": (None, [c_void_p, c_uint64, c_void_p, c_uint64, c_uint32]),
+    "sim_unmap": (None, [c_void_p, c_uint64]),
+    "sim_stall": (None, [c_void_p, c_uint32, c_uint32]),
+    "sim_record": (None, [c_void_p, c_bool, c_bool]),
+    "sim_trace": (c_bool, [c_void_p, c_char_p]),
+    "sim_bursts": _TABLE,
+    "sim_starts": _TABLE,
+    "sim_histogram": _TABLE,
+    "sim_arrays": (c_char_p, [c_void_p]),
+}
+
+
+class SimulationError(RuntimeError):
+    """An assertion fired, the design broke a rule of the bus, or it did not finish."""
+
+
+class Access(enum.IntEnum):
+    """How the memory treats a buffer."""
+
+    READ_WRITE = 0
+    READ_ONLY = 1  # a write fails the simulation
+    FAILING = 2  # every access gets an error response, as from a broken memory
+
+
+class Burst(NamedTuple):
+    cycle: int  # since the start of the job
+    bundle: str
+    write: bool
+    address: int
+    beats: int
+
+
+class Result(NamedTuple):
+    value: int | None  # unsigned; None for a void function
+    cycles: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Where the last job's cycles went. Units are indices into the report's `units`."""
+
+    cycles: dict[frozenset[int], int]  # for each set of units that ran together; sums to the job's
+    starts: list[int]  # how often each unit went from idle to busy
+
+
+@dataclass(frozen=True, repr=False)
+class Ram:
+    """A live view of one memory of the design."""
+
+    data: memoryview  # the words, little-endian, each padded to `word_bytes`
+    depth: int
+    bits: int
+
+    @property
+    def word_bytes(self) -> int:
+        return len(self.data) // self.depth
+
+    def flip(self, word: int, bit: int) -> None:
+        if not (0 <= word < self.depth and 0 <= bit < self.bits):
+            raise IndexError(f"no bit {bit} of word {word} in {self.depth} words of {self.bits}")
+        self.data[word * self.word_bytes + bit // 8] ^= 1 << bit % 8
+
+
+def ports_of(report: Mapping[str, Any]) -> Ports:
+    """The ports of the design that the flow's report describes."""
+    bundles = {bundle["name"]: bundle["data_bits"] for bundle in report["bundles"]}
+    return Ports(report["top"], bundles, units=len(report.get("units", ())))
+
+
+class Simulator:
+    """One instance of a design, out of reset. One thread at a time may use it.
+
+    After a SimulationError the design has been reset, and takes the next job.
+    """
+
+    def __init__(self, library: Path, ports: Ports, report: Mapping[str, Any]) -> None:
+        self.ports = ports
+        self.report = report
+        self._library = ctypes.CDLL(str(library))
+        for name, (result, arguments) in _SIGNATURES.items():
+            function = getattr(self._library, name)
+            function.restype, function.argtypes = result, arguments
+        widths = (c_uint32 * len(ports.bundles))(*ports.bundles.values())
+        self._sim = self._library.sim_create(
+            len(ports.controls), len(widths), widths, ports.busy_words
+        )
+        weakref.finalize(self, self._library.sim_destroy, self._sim).atexit = False
+        self._mapped: dict[int, object] = {}
+
+    @classmethod
+    def build(
+        cls,
+        verilog: str | Path,
+        report: Mapping[str, Any],
+        cache: str | Path,
+        *,
+        trace: bool = False,
+        verilator: Path | None = None,
+    ) -> Simulator:
+        """Simulates a Verilog file or folder. `trace` makes `trace_to` work, at a cost in speed."""
+        ports = ports_of(report)
+        library = build_library(
+            [Path(verilog)], ports, Path(cache), trace=trace, verilator=verilator
+        )
+        return cls(library, ports, report)
+
+    def call(self, arguments: Mapping[str, Any], max_cycles: int = 10_000_000) -> Result:
+        """Runs the top function. A pointer's argument is a buffer, which is changed in place."""
+        registers = {register["name"]: register for register in self.report["registers"]}
+        returned = registers.pop("ap_return", None)
+        if set(arguments) != set(registers):
+            raise TypeError(f"{self.ports.top} takes {list(registers)}, not {list(arguments)}")
+        addresses = []
+        try:
+            for name, register in registers.items():
+                value = arguments[name]
+                if register.get("bundle"):
+                    addresses.append(FIRST_BUFFER + len(addresses) * BUFFER_STRIDE)
+                    self.map(addresses[-1], value)
+                    value = addresses[-1]
+                for low in range(0, register["bits"], WORD_BITS):
+                    self.write(register["offset"] + low // 8, int(value) >> low & WORD_MASK)
+            for offset in (GIER, IER, CTRL):
+                self.write(offset, 1)
+            if not self.run(max_cycles):
+                self.reset()
+                raise SimulationError(f"{self.ports.top} is not done after {max_cycles} cycles")
+        finally:
+            for address in addresses:
+                self.unmap(address)
+        self.read(CTRL)
+        self.read(ISR)  # clears it in Vitis HLS 2022.1; later releases toggle on a write
+        self.write(ISR, self.read(ISR))
+        return Result(self._read_value(returned) if returned else None, self.cycles)
+
+    def _read_value(self, register: Mapping[str, Any]) -> int:
+        words = range(0, register["bits"], WORD_BITS)
+        return sum(self.read(register["offset"] + low // 8) << low for low in words)
+
+    def reset(self) -> None:
+        """Resets the design and drops the bursts in flight. Memories keep their contents."""
+        self._library.sim_reset(self._sim)
+
+    def write(self, offset: int, value: int, port: int = 0) -> None:
+        """Writes a register behind `ports.controls[port]`."""
+        self._library.sim_write(self._sim, range(len(self.ports.controls))[port], offset, value)
+        self._check()
+
+    def read(self, offset: int, port: int = 0) -> int:
+        value: int = self._library.sim_read(
+            self._sim, range(len(self.ports.controls))[port], offset
+        )
+        self._check()
+        return value
+
+    def run(self, max_cycles: int) -> bool:
+        """Runs until the interrupt is high, or for `max_cycles`. Returns the interrupt."""
+        while True:
+            cycles = max(0, min(max_cycles, SLICE_CYCLES))
+            interrupt: bool = self._library.sim_run(self._sim, cycles)
+            self._check()
+            max_cycles -= cycles
+            if interrupt or max_cycles <= 0:
+                return interrupt
+
+    @property
+    def cycles(self) -> int:
+        """Of the last job, from the first cycle of `ap_start` to that of `ap_done`, inclusive."""
+        return int(self._library.sim_job_cycles(self._sim))
+
+    def _check(self) -> None:
+        failure = self._library.sim_failure(self._sim)
+        if failure is not None:
+            cycle = self.cycles
+            self.reset()
+            reason = failure.decode(errors="replace").strip().partition("\n")[0] or "$finish"
+            raise SimulationError(f"{self.ports.top}, cycle {cycle}: {reason}")
+
+    def map(self, address: int, buffer: Any, access: Access = Access.READ_WRITE) -> None:
+        """Puts a buffer on the bus, without a copy unless it is immutable and so read-only."""
+        view = memoryview(buffer)
+        kind = ctypes.c_char * view.nbytes
+        array = kind.from_buffer_copy(view) if view.readonly else kind.from_buffer(view)
+        if view.readonly and access == Access.READ_WRITE:
+            access = Access.READ_ONLY
+        self._library.sim_map(self._sim, address, array, view.nbytes, access)
+        self._mapped[address] = array
+
+    def unmap(self, address: int) -> None:
+        self._library.sim_unmap(self._sim, address)
+        self._mapped.pop(address, None)
+
+    def stall(self, percent: int, seed: int = 0) -> None:
+        """Makes the memory pause each channel in about `percent` of all cycles."""
+        self._library.sim_stall(self._sim, percent, seed)
+
+    def record(self, *, profile: bool = False, bursts: bool = False) -> None:
+        """Chooses what the next jobs record for `profile()` and `bursts()`."""
+        if profile and not self.ports.units:
+            raise ValueError("only the open flow's Verilog can be profiled")
+        self._library.sim_record(self._sim, profile, bursts)
+
+    def trace_to(self, path: Path | None) -> None:
+        """Starts a VCD waveform, in which a cycle lasts 2 ns. None ends it."""
+        if not self._library.sim_trace(self._sim, path and os.fsencode(path)):
+            raise OSError(f"cannot write {path}, or the simulator was built without `trace`")
+
+    def _rows(self, function: Any, width: int) -> list[list[int]]:
+        count = c_uint64()
+        table = function(self._sim, ctypes.byref(count))
+        return [table[start : start + width] for start in range(0, count.value, width)]
+
+    def bursts(self) -> list[Burst]:
+        names = list(self.ports.bundles)
+        return [
+            Burst(cycle, names[bundle], bool(write), address, beats)
+            for cycle, bundle, write, address, beats in self._rows(self._library.sim_bursts, 5)
+        ]
+
+    def profile(self) -> Profile:
+        units = range(self.ports.units)
+        histogram = {
+            frozenset(i for i in units if busy[i // WORD_BITS] >> i % WORD_BITS & 1): cycles
+            for cycles, *busy in self._rows(self._library.sim_histogram, 1 + self.ports.busy_words)
+        }
+        starts = [count for (count,) in self._rows(self._library.sim_starts, 1)]
+        return Profile(histogram, starts[: len(units)])
+
+    def rams(self) -> dict[str, Ram]:
+        """The design's RAMs by instance name. The views keep the simulator alive."""
+        roms = {m["name"] for m in self.report.get("memories", ()) if m["kind"] == "rom"}
+        rams = {}
+        for line in self._library.sim_arrays(self._sim).decode().splitlines():
+            scope, _, location, size, depth, bits = line.split()
+            name = scope.partition(f"dut.{self.ports.scope}")[2]
+            if name not in roms:
+                storage = (ctypes.c_ubyte * int(size)).from_address(int(location))
+                storage.owner = self  # type: ignore[attr-defined]
+                rams[name] = Ram(memoryview(storage).cast("B"), int(depth), int(bits))
+        return rams
