@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import subprocess
 from pathlib import Path
 
 from falcon_hls import compiler, files, sources
@@ -15,6 +16,8 @@ def load(probe, *, flags=("-O2",), preset="default"):
     if not isinstance(probe, Path):
         probe = _saved(probe.encode())
     defines = [f"-D{name}" for name in sources.preset_defines(preset)]
+    if b"clang" not in subprocess.check_output([*compiler.cxx(), "--version"]):
+        flags = [*flags, "-fno-gnu-unique"]  # or the loader merges two probes' static memories
     return ctypes.CDLL(str(compiler.shared_library(probe.stem, [probe], [*flags, *defines])))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from falcon_hls import reference, sources
+from falcon_hls.diagnosis import SIGNED_MESSAGE_HEADER, split_signed_message
 from falcon_hls.errors import FormatError, MismatchError, SetupError
 from falcon_hls.files import write_atomically
 from falcon_hls.interface import COMPRESSED_HEADER, NONCE_BYTES, SIZES
@@ -16,7 +17,6 @@ DIGESTS = {
     512: "dd75c946fdedef4ec46a2bee7e10c65c9126f1a839b9ced6921fd45f7354b5cd",
     1024: "036a0bf5260573cec44977284dfef756cd1143db9961b981bd1fb55828acb20d",
 }
-SIGNED_MESSAGE_HEADER = 0x20
 _DRBG_SEED_BYTES = 48
 
 
@@ -83,18 +83,6 @@ def _randomness(seed: bytes) -> tuple[bytes, bytes, bytes]:
     return drbg.draw(48), drbg.draw(NONCE_BYTES), drbg.draw(48)
 
 
-def split_signed_message(signed: bytes) -> tuple[bytes, bytes] | None:
-    """The message and detached signature in one of NIST's `sm`; None if it has not that shape."""
-    start = len(signed) - int.from_bytes(signed[:2], "big")
-    if not 2 + NONCE_BYTES <= start < len(signed):
-        return None
-    logn = signed[start] - SIGNED_MESSAGE_HEADER
-    if 1 << max(logn, 0) not in SIZES:
-        return None
-    nonce, message = signed[2 : 2 + NONCE_BYTES], signed[2 + NONCE_BYTES : start]
-    return message, bytes([COMPRESSED_HEADER + logn]) + nonce + signed[start + 1 :]
-
-
 def generate(degree: int) -> list[Record]:
     drbg = Drbg(bytes(range(_DRBG_SEED_BYTES)))
     generated = []
@@ -140,7 +128,8 @@ def parse_rsp(text: str) -> list[Record]:
 
 
 def _record_from(fields: dict[str, str], where: str) -> Record:
-    numbers, data = {}, {}
+    numbers: dict[str, int] = {}
+    data: dict[str, bytes] = {}
     for name in ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm"):
         if name not in fields:
             raise FormatError(f"{where} has no `{name}`")

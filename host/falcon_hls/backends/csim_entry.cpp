@@ -1,0 +1,54 @@
+// Calls the top function FALCON_CORE with the arguments that an image of its registers holds.
+// The offsets come from the function's own signature, by Vitis HLS's layout rule.
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "expand_sk/expand_sk.hpp"
+#include "keygen/keygen.hpp"
+#include "sign_tree/sign_tree.hpp"
+#include "verify/verify.hpp"
+
+namespace {
+
+constexpr size_t kFirstArgumentWord = 0x18 / 4;
+
+template <typename... Arguments>
+constexpr size_t word_of(size_t argument) {
+  const bool is_pointer[] = {std::is_pointer<Arguments>::value...};
+  size_t word = kFirstArgumentWord;
+  for (size_t i = 0; i < argument; ++i) word += is_pointer[i] ? 3 : 2;
+  return word;
+}
+
+// Converts to whatever type the parameter has.
+struct Register {
+  const uint32_t* words;
+
+  operator uint32_t() const { return words[0]; }
+
+  template <typename Element>
+  operator Element*() const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): device addresses are host addresses here.
+    return reinterpret_cast<Element*>(words[0] | (static_cast<uint64_t>(words[1]) << 32));
+  }
+};
+
+template <typename... Arguments, size_t... Index>
+uint32_t call(uint32_t (*top)(Arguments...), const uint32_t* registers,
+              std::index_sequence<Index...> /*unused*/) {
+  return top(Register{registers + word_of<Arguments...>(Index)}...);
+}
+
+template <typename... Arguments>
+uint32_t call(uint32_t (*top)(Arguments...), const uint32_t* registers) {
+  return call(top, registers, std::index_sequence_for<Arguments...>());
+}
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) uint32_t falcon_csim_run(
+    const uint32_t* registers) {
+  return call(FALCON_CORE, registers);
+}
