@@ -1,10 +1,12 @@
-// Binary64 division and square root by non-restoring digit recurrence: one adder for each bit.
+// Binary64 division, reciprocal and square root. Division and root are non-restoring digit
+// recurrences with one adder for each bit; the reciprocal finds 12 bits at a time on DSPs.
 #ifndef FALCON_COMMON_BINARY64_DIVIDE_HPP
 #define FALCON_COMMON_BINARY64_DIVIDE_HPP
 
 #include <cstdint>
 
 #include "common/binary64.hpp"
+#include "common/reciprocal_table.hpp"
 
 namespace falcon {
 
@@ -53,7 +55,45 @@ quotient_bits:
   return division.result();
 }
 
-inline Binary64 reciprocal(Binary64 a) { return kOne / a; }
+namespace binary64 {
+
+// 2^69 / significand, too small by more than 0 and less than 2.2.
+inline uint64_t estimate_reciprocal(uint64_t fraction) {
+  const uint64_t index = low_bits(fraction >> 44, 8);
+  const uint64_t fall = low_bits(kReciprocalSlope[index], 11) * low_bits(fraction >> 32, 12);
+  return low_bits((kReciprocalBase[index] - fall) >> 13, 17);
+}
+
+// quotient * divisor + remainder is a power of two, and the remainder is a few divisors at most.
+struct LongDivision {
+  uint64_t quotient;
+  uint64_t remainder;
+};
+
+// A digit is never too large, so the remainder stays positive and the next digit makes up for it.
+// A remainder below c divisors leaves one below c * 2^Bits * (2.2 / 2^16) + 1 + 1/16.
+template <int Bits>
+LongDivision next_digit(LongDivision so_far, uint64_t divisor, uint64_t estimate) {
+  const uint64_t digit = low_bits((so_far.remainder >> 35) * estimate >> (34 - Bits), 14);
+  return {(so_far.quotient << Bits) + digit,
+          low_bits((so_far.remainder << Bits) - digit * divisor, 54)};
+}
+
+}  // namespace binary64
+
+// 1 / a for a nonzero a, in 12 DSPs and a fraction of the logic of `/`.
+inline Binary64 reciprocal(Binary64 a) {
+  const uint64_t divisor = a.fraction() | Binary64::kHiddenBit;
+  const uint64_t estimate = binary64::estimate_reciprocal(a.fraction());
+  binary64::LongDivision division = {estimate, binary64::low_bits(0 - estimate * divisor, 55)};
+  division = binary64::next_digit<12>(division, divisor, estimate);  // below 1.37 divisors
+  division = binary64::next_digit<12>(division, divisor, estimate);  // 1.26
+  division = binary64::next_digit<13>(division, divisor, estimate);  // 1.41
+  // The 54-bit quotient of 2^106 is right or one short. Either that or its guard bit rounds up.
+  const uint64_t up = (division.quotient & 1) | binary64::bit(division.remainder >= divisor);
+  const uint32_t exponent = 2 * Binary64::kBias - 1 - a.exponent();
+  return binary64::with_sign(a.negative(), binary64::packed(exponent, division.quotient >> 1) + up);
+}
 
 // Ignores the sign, so the root of minus zero is plus zero. Row i has an adder of i + 3 bits.
 inline Binary64 square_root(Binary64 a) {

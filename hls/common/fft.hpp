@@ -39,6 +39,12 @@ inline ComplexPair inverse_butterfly(ComplexPair in, Complex root) {
   return {mixed.sum, mixed.difference * conjugate(root)};
 }
 
+// Makes room in `count` for the bit in which a butterfly's two indices differ.
+inline uint32_t with_zero_at(uint32_t bit, uint32_t count) {
+  const uint32_t below = (1U << (bit & 15U)) - 1;
+  return (count & ~below) << 1 | (count & below);
+}
+
 struct ButterflyAddress {
   uint32_t first;
   uint32_t second;
@@ -49,8 +55,7 @@ struct ButterflyAddress {
 // FFT takes log_distance from logn - 2 down to 0, the inverse upwards; logn = 1 has no stage.
 inline ButterflyAddress butterfly_address(uint32_t logn, uint32_t log_distance, uint32_t count) {
   const uint32_t distance = 1U << (log_distance & 15U);
-  const uint32_t below = distance - 1;
-  const uint32_t first = (count & ~below) << 1 | (count & below);
+  const uint32_t first = with_zero_at(log_distance, count);
   return {first, first | distance, ((1U << (logn & 15U) >> 1) | count) >> (log_distance & 15U)};
 }
 
@@ -62,8 +67,8 @@ inline bool odd_parity(uint32_t index) {
 }
 
 // A memory of `2 * Rows` values is `Value even[Rows], odd[Rows]`. These move two values whose
-// indices, below 2^16, differ in parity. `Value` needs `select`. For more lanes, make it a struct
-// of several points, or keep several polynomials side by side.
+// indices, below 2^16, differ in parity; a read may also name one index twice. `Value` needs
+// `select`. For more lanes, make it a struct of several points.
 template <typename Value>
 void read_pair(const Value even[], const Value odd[], uint32_t first_index, uint32_t second_index,
                Value& first, Value& second) {
@@ -72,7 +77,7 @@ void read_pair(const Value even[], const Value odd[], uint32_t first_index, uint
   const Value from_even = even[(swap ? second_index : first_index) >> 1];
   const Value from_odd = odd[(swap ? first_index : second_index) >> 1];
   first = select(swap, from_odd, from_even);
-  second = select(swap, from_even, from_odd);
+  second = select(odd_parity(second_index), from_odd, from_even);
 }
 
 template <typename Value>

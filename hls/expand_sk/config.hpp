@@ -1,0 +1,16 @@
+// What the presets change in expand_sk.
+#ifndef FALCON_EXPAND_SK_CONFIG_HPP
+#define FALCON_EXPAND_SK_CONFIG_HPP
+
+#include "common/params.hpp"
+
+namespace falcon {
+namespace expand {
+
+// Eight lanes recover G in the time that the FFTs of g, f and F take.
+constexpr int kNttLanes = kSmallPreset ? 4 : 8;
+
+}  // namespace expand
+}  // namespace falcon
+
+#endif  // FALCON_EXPAND_SK_CONFIG_HPP

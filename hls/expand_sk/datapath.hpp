@@ -1,0 +1,157 @@
+// The one pipeline that computes the FFTs, the Gram matrix and ffLDL, one step a cycle.
+//
+//   first, second -> split -> divide -> multiply -> add and subtract -> first, second
+//
+// ffLDL uses all of it: it splits two points of a parent's diagonal and decomposes the result at
+// once. The other passes enter at the multiplier. Siblings do not depend on each other, so a pass
+// covers a whole level of the tree, and a table of passes stands in for the recursion.
+#ifndef FALCON_EXPAND_SK_DATAPATH_HPP
+#define FALCON_EXPAND_SK_DATAPATH_HPP
+
+#include <cstdint>
+
+#include "common/binary64_divide.hpp"
+#include "common/fft.hpp"
+#include "expand_sk/memories.hpp"
+#include "expand_sk/pass_table.hpp"
+
+namespace falcon {
+namespace expand {
+
+// `stored` is the step's point in the pass's row of the tree.
+enum Kind : uint8_t {
+  kFft = 0,         // first + second * root, first - second * root
+  kProduct = 1,     // stored = second * conjugate(first)
+  kAddProduct = 2,  // stored + second * conjugate(first), to `stored` and to the first target
+  kRootLdl = 3,     // d00, d11 and stored = l10, of g11 = first, g00 = second, g01 = stored
+  kSplitLdl = 4     // the same, of g00 = g11 and g01 split from first and second
+};
+
+// Step i reads point `source` + i, with a zero inserted into i at `source_bit`, and the point whose
+// index differs from that by `source_partner`. It writes two points in the same way.
+struct Pass {
+  uint32_t kind;
+  uint32_t length;
+  uint32_t source;
+  uint32_t source_bit;
+  uint32_t source_partner;
+  uint32_t target;
+  uint32_t target_bit;
+  uint32_t target_partner;
+  uint32_t roots;  // the first of the roots / 2 roots that the pass goes round
+  uint32_t tree_row;
+};
+
+inline Pass pass_at(uint32_t i) {
+  return {kExpandPassKind[i] & 7U,
+          kExpandPassLength[i] & 1023U,
+          kExpandPassSource[i] & 4095U,
+          kExpandPassSourceBit[i] & 15U,
+          kExpandPassSourcePartner[i] & 4095U,
+          kExpandPassTarget[i] & 4095U,
+          kExpandPassTargetBit[i] & 15U,
+          kExpandPassTargetPartner[i] & 4095U,
+          kExpandPassRoots[i] & 1023U,
+          kExpandPassTreeRow[i] & 15U};
+}
+
+struct StepResult {
+  Complex first;
+  Complex second;
+  Complex stored;
+};
+
+inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Complex root) {
+  const bool ldl = kind >= kRootLdl;
+  // x + -0 is x, to the bit, for every x.
+  const Complex accumulator = select(kind == kProduct, {-kZero, -kZero}, stored);
+  const bool gram = kind == kProduct || kind == kAddProduct;
+
+  // Under ffLDL's names: the other passes borrow these three paths for their own operands.
+  Complex g00 = in.second;
+  Complex g01 = select(kind == kFft, conjugate(root), select(gram, in.first, stored));
+  Complex g11 = select(gram, accumulator, in.first);
+  if (kind == kSplitLdl) {
+    const ComplexPair halves = inverse_butterfly(in, root);
+    g00 = half(halves.first);
+    g01 = half(halves.second);
+    g11 = g00;
+  }
+  Complex quotient = g00;
+  if (ldl) {
+    quotient = g01 * (conjugate(g00) * reciprocal(norm(g00)));
+  }
+  const ComplexPair out = forward_butterfly({g11, quotient}, conjugate(g01));
+  return {select(ldl, g00, out.first), out.second, select(ldl, conjugate(quotient), out.first)};
+}
+
+inline void run_pass(const Pass& pass, Complex work_even[kWorkWords], Complex work_odd[kWorkWords],
+                     Complex tree_even[kTreeWords], Complex tree_odd[kTreeWords],
+                     Binary64 left_leaves[kMaxPoints], Binary64 right_leaves[kMaxPoints]) {
+#pragma HLS INLINE
+datapath_steps:
+  for (uint32_t i = 0; i < pass.length; ++i) {
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS LOOP_TRIPCOUNT min = 128 max = 768
+// No step reads a point that another step of the same pass writes.
+#pragma HLS DEPENDENCE variable = work_even type = inter dependent = false
+#pragma HLS DEPENDENCE variable = work_odd type = inter dependent = false
+#pragma HLS DEPENDENCE variable = tree_even type = inter dependent = false
+#pragma HLS DEPENDENCE variable = tree_odd type = inter dependent = false
+    const uint32_t step = i & 1023U;
+    const uint32_t source = pass.source | with_zero_at(pass.source_bit, step);
+    const uint32_t target = pass.target | with_zero_at(pass.target_bit, step);
+    const uint32_t word = tree_word(pass.tree_row, step);
+    const bool odd = (step & 1) != 0;
+
+    ComplexPair in = {};
+    read_pair(work_even, work_odd, source, source ^ pass.source_partner, in.first, in.second);
+    Complex stored = {};
+    if (odd) {
+      stored = tree_odd[word];
+    } else {
+      stored = tree_even[word];
+    }
+    const Complex root = fft_root(pass.roots | (step >> pass.source_bit & (pass.roots / 2 - 1)));
+
+    const StepResult out = compute_step(pass.kind, in, stored, root);
+
+    write_pair(work_even, work_odd, target, target ^ pass.target_partner, out.first, out.second);
+    if (pass.kind != kFft) {
+      if (odd) {
+        tree_odd[word] = out.stored;
+      } else {
+        tree_even[word] = out.stored;
+      }
+      // The last pass overwrites all others, and its diagonals are the leaves.
+      left_leaves[step % kMaxPoints] = out.first.re;
+      right_leaves[step % kMaxPoints] = out.second.re;
+    }
+  }
+}
+
+// The FFTs of g, f and F need no G, so they can run while it is being recovered.
+enum Phase : uint8_t { kBeforeG, kAfterG };
+
+inline void run_datapath(Degree degree, Phase phase, Complex work_even[kWorkWords],
+                         Complex work_odd[kWorkWords], Complex tree_even[kTreeWords],
+                         Complex tree_odd[kTreeWords], Binary64 left_leaves[kMaxPoints],
+                         Binary64 right_leaves[kMaxPoints]) {
+#pragma HLS INLINE off
+  const uint32_t start = degree.is_1024 ? kExpandPassesStart[1] : kExpandPassesStart[0];
+  const uint32_t end = degree.is_1024 ? kExpandPassesStart[2] : kExpandPassesStart[1];
+  const uint32_t first_with_g = start + degree.logn() - 1;
+  const uint32_t stop = phase == kBeforeG ? first_with_g : end;
+datapath_passes:
+  for (uint32_t i = phase == kBeforeG ? start : first_with_g; i < stop; ++i) {
+#pragma HLS LOOP_TRIPCOUNT min = 8 max = 25
+    run_pass(pass_at(i & 127U), work_even, work_odd, tree_even, tree_odd, left_leaves,
+             right_leaves);
+  }
+}
+
+}  // namespace expand
+}  // namespace falcon
+
+#endif  // FALCON_EXPAND_SK_DATAPATH_HPP

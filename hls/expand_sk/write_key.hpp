@@ -1,0 +1,146 @@
+// The last steps of expand_sk: normalising the leaves, and writing the key in the reference's
+// layout. That is g, -f, G, -F, then the tree in pre-order; each polynomial has its real parts
+// before its imaginary parts.
+#ifndef FALCON_EXPAND_SK_WRITE_KEY_HPP
+#define FALCON_EXPAND_SK_WRITE_KEY_HPP
+
+#include <cstdint>
+
+#include "common/binary64_divide.hpp"
+#include "common/fft.hpp"
+#include "common/interface.hpp"
+#include "expand_sk/memories.hpp"
+
+namespace falcon {
+namespace expand {
+
+// 1 / sigma, as the reference rounds it. Sigma is 165.736617183 and 168.388571447 (specification,
+// table 3.3).
+constexpr uint64_t kInverseSigma512 = 0x3F78B6C2DE64C7CAU;
+constexpr uint64_t kInverseSigma1024 = 0x3F78531EF6311AE3U;
+
+// A leaf becomes the inverse of the width that the sampler gets there.
+inline void normalise_leaves(Degree degree, Binary64 left_leaves[kMaxPoints],
+                             Binary64 right_leaves[kMaxPoints]) {
+#pragma HLS INLINE off
+  const Binary64 inverse_sigma = {degree.is_1024 ? kInverseSigma1024 : kInverseSigma512};
+leaf_roots:
+  for (uint32_t i = 0; i < degree.n(); ++i) {
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
+#pragma HLS DEPENDENCE variable = left_leaves type = inter dependent = false
+#pragma HLS DEPENDENCE variable = right_leaves type = inter dependent = false
+    const uint32_t node = i / 2 % kMaxPoints;
+    const bool right = (i & 1) != 0;
+    const uint64_t leaf = right ? right_leaves[node].bits : left_leaves[node].bits;
+    const Binary64 normalised = square_root({leaf}) * inverse_sigma;
+    if (right) {
+      right_leaves[node] = normalised;
+    } else {
+      left_leaves[node] = normalised;
+    }
+  }
+}
+
+inline Beat beat_of(Binary64 low, Binary64 high) { return {low.bits, high.bits}; }
+
+constexpr uint32_t basis_beats(Degree degree) { return 2 * degree.n(); }
+
+inline void write_basis(Degree degree, const Complex work_even[kWorkWords],
+                        const Complex work_odd[kWorkWords], Beat* expanded_key) {
+#pragma HLS INLINE off
+  const uint32_t points = degree.n() / 2;
+basis_beats_out:
+  for (uint32_t i = 0; i < basis_beats(degree); ++i) {
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_TRIPCOUNT min = 1024 max = 2048
+    const bool second_column = (i & points) != 0;
+    const bool imaginary = (i & points / 2) != 0;
+    // In `work`, the columns are the other way round.
+    const uint32_t polynomial = (i & 3 * points) ^ points;
+    const uint32_t point = polynomial | (2 * i & (points - 1));
+    ComplexPair pair = {};
+    read_pair(work_even, work_odd, point, point | 1, pair.first, pair.second);
+    expanded_key[i] =
+        beat_of(negated_if(second_column, select(imaginary, pair.first.im, pair.first.re)),
+                negated_if(second_column, select(imaginary, pair.second.im, pair.second.re)));
+  }
+}
+
+// A place in the tree's pre-order. A node of p points takes p beats, and its leaves one more.
+struct TreeWalk {
+  uint32_t points;  // of this node; 0 at the leaves
+  uint32_t start;   // of this node in its row
+  uint32_t beat;
+
+  void advance() {
+    const uint32_t next_start = (start + 1) % kMaxN;
+    const uint32_t next_beat = (beat + 1) % kMaxN;
+    const bool leaves = points == 0;
+    const bool done = next_beat >= points;
+    // After the leaves comes the largest node that starts beside them.
+    const uint32_t next_points = leaves ? next_start & ~start : points / 2;
+    start = leaves ? next_start : start;
+    points = (done ? next_points : points) % kMaxN;
+    beat = done ? 0 : next_beat;
+  }
+};
+
+// Wipes each word of the tree and the leaves when it has read it for the last time.
+inline void write_tree(Degree degree, Complex tree_even[kTreeWords], Complex tree_odd[kTreeWords],
+                       Binary64 left_leaves[kMaxPoints], Binary64 right_leaves[kMaxPoints],
+                       Beat* expanded_key) {
+#pragma HLS INLINE off
+  const uint32_t beats = degree.expanded_key_bytes() / kBeatBytes - basis_beats(degree);
+  TreeWalk walk = {degree.n() / 2, 0, 0};
+tree_beats_out:
+  for (uint32_t i = 0; i < beats; ++i) {
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS LOOP_TRIPCOUNT min = 2560 max = 5632
+#pragma HLS DEPENDENCE variable = tree_even type = inter direction = RAW dependent = false
+#pragma HLS DEPENDENCE variable = tree_odd type = inter direction = RAW dependent = false
+#pragma HLS DEPENDENCE variable = left_leaves type = inter dependent = false
+#pragma HLS DEPENDENCE variable = right_leaves type = inter dependent = false
+    Beat beat = {};
+    if (walk.points == 0) {
+      const uint32_t node = walk.start % kMaxPoints;
+      beat = beat_of(left_leaves[node], right_leaves[node]);
+      left_leaves[node] = kZero;
+      right_leaves[node] = kZero;
+    } else {
+      const uint32_t row = 31U - static_cast<uint32_t>(__builtin_clz(walk.points % kMaxN));
+      const uint32_t word = tree_word(row, walk.start | (2 * walk.beat & (walk.points - 1)));
+      const Complex even = tree_even[word];
+      const Complex odd = tree_odd[word];
+      // A node of one point has both its parts in one beat, and shares its word with a sibling.
+      const bool single = walk.points == 1;
+      const bool later = single ? (walk.start & 1) != 0 : (walk.beat & walk.points / 2) != 0;
+      const Complex point = select(later, odd, even);
+      beat = beat_of(select(single, point.re, select(later, even.im, even.re)),
+                     select(single, point.im, select(later, odd.im, odd.re)));
+      if (later) {
+        tree_even[word] = {};
+        tree_odd[word] = {};
+      }
+    }
+    expanded_key[basis_beats(degree) + i] = beat;
+    walk.advance();
+  }
+}
+
+inline void wipe_work(Complex work_even[kWorkWords], Complex work_odd[kWorkWords]) {
+#pragma HLS INLINE off
+work_words:
+  for (int i = 0; i < kWorkWords; ++i) {
+#pragma HLS PIPELINE II = 1
+    work_even[i] = {};
+    work_odd[i] = {};
+  }
+}
+
+}  // namespace expand
+}  // namespace falcon
+
+#endif  // FALCON_EXPAND_SK_WRITE_KEY_HPP

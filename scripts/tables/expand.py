@@ -1,0 +1,103 @@
+"""The passes of expand_sk's datapath: the FFTs, the Gram matrix and ffLDL, level by level.
+
+hls/expand_sk/datapath.hpp says what each kind of pass computes and what each column means.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from tables import cpp
+
+# The working memory holds the basis from point 0, then two areas that the levels take turns in.
+AREAS = (2048, 3072)
+# The factors of a product differ in one bit of their place, so they lie in different banks.
+SMALL_F, SMALL_G, BIG_F, BIG_G = range(4)
+NO_BIT = 10  # above every count, so that the addresses simply follow the count
+
+
+class Kind(IntEnum):
+    FFT = 0
+    PRODUCT = 1
+    ADD_PRODUCT = 2
+    ROOT_LDL = 3
+    SPLIT_LDL = 4
+
+
+class Pass(NamedTuple):
+    kind: int
+    length: int
+    source: int
+    source_bit: int
+    source_partner: int
+    target: int
+    target_bit: int
+    target_partner: int
+    roots: int = 0
+    tree_row: int = 0
+
+
+def fft(logn: int, first: int, polynomials: int) -> list[Pass]:
+    points = 1 << (logn - 1)
+    passes = []
+    for bit in reversed(range(logn - 1)):
+        place = (first * points, bit, 1 << bit)
+        passes.append(Pass(Kind.FFT, polynomials * points // 2, *place, *place, points >> bit))
+    return passes
+
+
+def gram(logn: int) -> list[Pass]:
+    """Leaves g11 and g00 interleaved in the first area, and g01 in the root's row of the tree."""
+    points = 1 << (logn - 1)
+    # Only a pass's first target means anything here. The second goes to the other area, and g11
+    # overwrites the copy of g01.
+    entries = [
+        (AREAS[0], 0, [(BIG_G, SMALL_G), (BIG_F, SMALL_F)]),
+        (AREAS[0], 1, [(BIG_G, BIG_G), (BIG_F, BIG_F)]),
+        (AREAS[0] + 1, 1, [(SMALL_G, SMALL_G), (SMALL_F, SMALL_F)]),
+    ]
+    passes = []
+    for place, row, terms in entries:
+        for kind, (adjoint, plain) in zip((Kind.PRODUCT, Kind.ADD_PRODUCT), terms, strict=True):
+            source = (adjoint * points, NO_BIT, (adjoint ^ plain) * points)
+            target = (place, 0, AREAS[0] ^ AREAS[1])
+            passes.append(Pass(kind, points, *source, *target, 0, logn - 1 - row))
+    return passes
+
+
+def ffldl(logn: int) -> list[Pass]:
+    """A level's nodes lie side by side, each of 2^height points, and so do their children."""
+    points = 1 << (logn - 1)
+    passes = []
+    for level, height in enumerate(reversed(range(logn))):
+        kind = Kind.SPLIT_LDL if level else Kind.ROOT_LDL
+        source = (AREAS[level % 2], 0, 1)
+        target = (AREAS[1 - level % 2], height, 1 << height)
+        passes.append(Pass(kind, points, *source, *target, 2 << height if level else 0, height))
+    return passes
+
+
+def schedule(logn: int) -> list[Pass]:
+    return fft(logn, SMALL_F, 3) + fft(logn, BIG_G, 1) + gram(logn) + ffldl(logn)
+
+
+def headers() -> dict[str, str]:
+    passes = schedule(9) + schedule(10)
+    starts = [0, len(schedule(9)), len(passes)]
+    return cpp.header(
+        "expand_sk/pass_table.hpp",
+        cpp.array(
+            "uint8_t",
+            "kExpandPassesStart",
+            starts,
+            "Where the passes of degree 512 and of degree 1024 start, and where they end.",
+        ),
+        *(
+            cpp.array(
+                "uint16_t",
+                "kExpandPass" + field.title().replace("_", ""),
+                [int(value) for value in column],
+                f"Pass::{field}",
+            )
+            for field, column in zip(Pass._fields, zip(*passes, strict=True), strict=True)
+        ),
+    )
