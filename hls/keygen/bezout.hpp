@@ -1,0 +1,185 @@
+// The deepest level of NTRUSolve, where f and g are odd integers: F = q v and G = q u, for the only
+// 0 < u < g and 0 < v < f with u f - v g = 1. It uses Bernstein and Yang's division steps, which
+// look at low bits alone, 31 of them a round.
+#ifndef FALCON_KEYGEN_BEZOUT_HPP
+#define FALCON_KEYGEN_BEZOUT_HPP
+
+#include <cstdint>
+
+#include "keygen/config.hpp"
+#include "keygen/step.hpp"
+
+namespace falcon {
+namespace keygen_core {
+
+// Three pairs (first, second) go through the same linear maps. The remainders start as (f, g) and
+// end as (+-gcd, 0). The others track each remainder's multiple of f, modulo g, and of g, modulo f.
+enum GcdPair : uint8_t { kRemainders = 0, kMultiplesOfF = 1, kMultiplesOfG = 2 };
+
+// The multiples stray to some hundred times their modulus, on either side. A finishing round
+// divides by 2^31 modulo it, and the excess with it. After three, a value is out of range only if
+// some 80 bits of it take one pattern. The multiples start at 2^93 to make up for them.
+constexpr uint32_t kFinishingRounds = 3;
+
+// first * a + second * b, where |a| + |b| <= 2^31.
+struct Combination {
+  int64_t a;
+  int64_t b;
+
+  int64_t of(int32_t first, int32_t second) const {
+    return narrowed<33>(a) * first + narrowed<33>(b) * second;
+  }
+};
+
+// The next pair, times 2^31.
+struct Transition {
+  Combination first;
+  Combination second;
+};
+
+inline Transition division_steps(uint32_t first, uint32_t second, int16_t& delta) {
+#pragma HLS INLINE
+  Transition map = {{1, 0}, {0, 1}};
+division_step:
+  for (uint8_t bit = 0; bit < kWordBits; ++bit) {
+#pragma HLS PIPELINE II=1
+    const bool odd = (second & 1U) != 0;
+    const bool swap = odd && delta > 0;
+    const int64_t add = odd ? -1 : 0;
+    const int64_t flip = swap ? -1 : 0;
+    const Transition old = map;
+    const uint32_t old_second = second;
+    map.first.a = narrowed<33>(2 * (swap ? old.second.a : old.first.a));
+    map.first.b = narrowed<33>(2 * (swap ? old.second.b : old.first.b));
+    map.second.a = narrowed<33>(old.second.a + ((old.first.a & add) ^ flip) - flip);
+    map.second.b = narrowed<33>(old.second.b + ((old.first.b & add) ^ flip) - flip);
+    second = static_cast<uint32_t>(second + ((first & add) ^ flip) - flip) >> 1;
+    first = swap ? old_second : first;
+    delta = static_cast<int16_t>(swap ? 1 - delta : 1 + delta);
+  }
+  return map;
+}
+
+// -1 / odd modulo 2^31. Each step of Newton's doubles the three bits that `odd` itself gets right.
+inline uint32_t negated_inverse(uint32_t odd) {
+#pragma HLS INLINE
+  uint32_t inverse = odd;
+newton_step:
+  for (uint8_t step = 0; step < 4; ++step) {
+    inverse *= 2 - odd * inverse;
+  }
+  return (0 - inverse) & kWordMask;
+}
+
+// Maps one pair, and divides by 2^31 after adding the multiple of the modulus that clears the low
+// word. For the remainders that multiple is zero. The integers have `words` + 1 words.
+inline void map_pair(const Transition map, uint32_t base, uint32_t words, uint32_t inverse,
+                     uint32_t first[kGcdWords], uint32_t second[kGcdWords],
+                     const uint32_t modulus[kGcdWords]) {
+#pragma HLS INLINE
+  const int32_t first_low = digit(first[base], false);
+  const int32_t second_low = digit(second[base], false);
+  const int64_t first_multiple =
+      static_cast<uint32_t>(map.first.of(first_low, second_low)) * inverse & kWordMask;
+  const int64_t second_multiple =
+      static_cast<uint32_t>(map.second.of(first_low, second_low)) * inverse & kWordMask;
+  int64_t first_carry = 0;
+  int64_t second_carry = 0;
+map_words:
+  for (uint8_t word = 0; word < static_cast<uint8_t>(words + 2); ++word) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS LOOP_TRIPCOUNT min=108 max=211
+#pragma HLS DEPENDENCE variable=first type=inter dependent=false
+#pragma HLS DEPENDENCE variable=second type=inter dependent=false
+    const int32_t a = word > words ? 0 : digit(first[base + word], word == words);
+    const int32_t b = word > words ? 0 : digit(second[base + word], word == words);
+    const int64_t m = word > words ? 0 : modulus[base + word] & kWordMask;
+    const int64_t first_sum = map.first.of(a, b) + first_multiple * m + first_carry;
+    const int64_t second_sum = map.second.of(a, b) + second_multiple * m + second_carry;
+    first_carry = first_sum >> kWordBits;
+    second_carry = second_sum >> kWordBits;
+    if (word != 0) {
+      first[base + word - 1] = static_cast<uint32_t>(first_sum) & kWordMask;
+      second[base + word - 1] = static_cast<uint32_t>(second_sum) & kWordMask;
+    }
+  }
+}
+
+inline void load_pairs(const Step step, const uint32_t store[kStoreWords],
+                       uint32_t first[kGcdWords], uint32_t second[kGcdWords],
+                       uint32_t modulus[kGcdWords]) {
+#pragma HLS INLINE
+load_gcd_words:
+  for (uint16_t at = 0; at < kGcdWords; ++at) {
+#pragma HLS PIPELINE II=2
+    const uint32_t pair = at / kGcdPairWords;
+    const uint32_t word = at % kGcdPairWords;
+    const uint32_t f = word < step.words ? store[step.source + word] : 0;
+    const uint32_t g = word < step.words ? store[step.source + step.words + word] : 0;
+    const uint32_t unit = word == kFinishingRounds ? 1 : 0;
+    const uint32_t first_multiple = pair == kMultiplesOfF ? unit : 0;
+    first[at] = pair == kRemainders ? f : first_multiple;
+    second[at] = pair == kRemainders ? g : unit - first_multiple;
+    modulus[at] = pair == kMultiplesOfF ? g : f;
+  }
+}
+
+// Writes q u and q v, and returns whether the last remainder is 1 in size.
+inline bool store_solution(const Step step, bool negative, const uint32_t first[kGcdWords],
+                           uint32_t store[kStoreWords]) {
+#pragma HLS INLINE
+  bool coprime = true;
+  uint32_t carry = 0;
+store_gcd_words:
+  for (uint16_t at = 0; at < kGcdWords; ++at) {
+#pragma HLS PIPELINE II=1
+    const uint32_t pair = at / kGcdPairWords;
+    const uint32_t word = at % kGcdPairWords;
+    const uint32_t value = first[at] & kWordMask;
+    const uint64_t product = uint64_t{value} * kQ + (word == 0 ? 0 : carry);
+    carry = static_cast<uint32_t>(product >> kWordBits);
+    if (word < step.words && pair == kRemainders) {
+      const uint32_t word_of_one = word == 0 ? 1 : 0;
+      coprime = coprime && value == (negative ? kWordMask : word_of_one);
+    } else if (word < step.words) {
+      store[(pair == kMultiplesOfF ? kBigGAddress : kBigFAddress) + word] =
+          static_cast<uint32_t>(product) & kWordMask;
+    }
+  }
+  return coprime;
+}
+
+// Returns whether f and g are coprime.
+inline bool bezout(const Step step, uint32_t store[kStoreWords], uint32_t first[kGcdWords],
+                   uint32_t second[kGcdWords], uint32_t modulus[kGcdWords]) {
+#pragma HLS INLINE off
+  load_pairs(step, store, first, second, modulus);
+  const uint32_t f_inverse = negated_inverse(first[0]);
+  const uint32_t g_inverse = negated_inverse(second[0]);
+  const auto rounds = static_cast<uint16_t>(step.second);
+  int16_t delta = 1;
+  bool negative = false;
+gcd_rounds:
+  for (uint16_t round = 0; round < rounds + kFinishingRounds; ++round) {
+#pragma HLS LOOP_TRIPCOUNT min=309 max=606
+    Transition map = division_steps(first[0], second[0], delta);
+    negative = word_is_negative(first[step.words]);
+  gcd_pairs:
+    for (uint8_t pair = round < rounds ? 0 : 1; pair < kGcdPairs; ++pair) {
+#pragma HLS LOOP_TRIPCOUNT min=2 max=3
+      if (round >= rounds) {
+        const bool negate = round == rounds && negative == (pair == kMultiplesOfF);
+        map.first = {negate ? -1 : 1, 0};
+      }
+      map_pair(map, pair * kGcdPairWords, step.words, pair == kMultiplesOfF ? g_inverse : f_inverse,
+               first, second, modulus);
+    }
+  }
+  return store_solution(step, negative, first, store);
+}
+
+}  // namespace keygen_core
+}  // namespace falcon
+
+#endif  // FALCON_KEYGEN_BEZOUT_HPP

@@ -1,0 +1,64 @@
+// Runs the steps that test a candidate's orthogonalised norm and solve f G - g F = q.
+#ifndef FALCON_KEYGEN_SOLVER_HPP
+#define FALCON_KEYGEN_SOLVER_HPP
+
+#include <cstdint>
+
+#include "keygen/bezout.hpp"
+#include "keygen/convolver.hpp"
+#include "keygen/spectra.hpp"
+
+namespace falcon {
+namespace keygen_core {
+
+// Each degree has two lists of steps, which take f and g from the store. Solving leaves F and G there.
+enum Task : uint8_t { kTestNorm = 0, kSolve = 1 };
+
+// Returns false to reject the candidate.
+inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], LeftOperand left, RightOperands right,
+                  Complex spectra[kSpectrumPoints], uint32_t gcd_first[kGcdWords],
+                  uint32_t gcd_second[kGcdWords], uint32_t gcd_modulus[kGcdWords]) {
+#pragma HLS INLINE off
+  uint16_t index = kFirstStep[(degree.is_1024 ? 2 : 0) + task];
+  uint16_t round = degree.is_1024 ? 0 : kFirstRound512;
+  OperandWords words{};
+  bool good = true;
+  bool accepted = false;
+run_steps:
+  while (good && !accepted) {
+#pragma HLS LOOP_TRIPCOUNT min=11 max=7000
+    const Step step = step_at(index, round);
+    ++index;
+    if (step.op == kFetchLeft || step.op == kFetchRight) {
+      fetch(step, store, left, right);
+      words.left = step.op == kFetchLeft ? static_cast<uint8_t>(step.words) : words.left;
+      words.right = step.op == kFetchRight ? static_cast<uint8_t>(step.words) : words.right;
+    } else if (step.op == kConvolve) {
+      good = convolve(step, words, left, right, store);
+    } else if (step.op == kBezout) {
+      good = bezout(step, store, gcd_first, gcd_second, gcd_modulus);
+    } else if (step.op == kToFloat) {
+      to_float(step, store, spectra);
+    } else if (step.op == kToFactor || step.op == kToInteger) {
+      good = to_integers(step, spectra, left, store);
+      words.left = 1;
+    } else if (step.op == kInvert) {
+      invert(step, spectra);
+    } else if (step.op == kCheckNorm) {
+      good = norm_is_small(step, spectra);
+    } else if (step.op == kRepeat) {
+      index = kRoundLast[round] != 0 ? index : static_cast<uint16_t>(step.target);
+      ++round;
+    } else if (step.op == kAccept) {
+      accepted = true;
+    } else {
+      transform(step, spectra);
+    }
+  }
+  return good;
+}
+
+}  // namespace keygen_core
+}  // namespace falcon
+
+#endif  // FALCON_KEYGEN_SOLVER_HPP

@@ -1,0 +1,96 @@
+// The steps that scripts/tables/keygen.py writes, and the big integers that they work on.
+//
+// An integer is 31-bit words in two's complement, lowest first. In the store, word w of coefficient
+// i of a polynomial is at its address + w * n + i, so dropping top words moves nothing.
+#ifndef FALCON_KEYGEN_STEP_HPP
+#define FALCON_KEYGEN_STEP_HPP
+
+#include <cstdint>
+
+#include "common/params.hpp"
+#include "keygen/program.hpp"
+
+namespace falcon {
+namespace keygen_core {
+
+constexpr uint32_t kWordBits = 31;
+constexpr uint32_t kWordMask = (1U << kWordBits) - 1;
+
+constexpr bool word_is_negative(uint32_t word) { return (word >> (kWordBits - 1) & 1U) != 0; }
+
+// What a word adds to its integer, in units of its place. Only the top one has a sign.
+constexpr int32_t digit(uint32_t word, bool is_top) {
+  return static_cast<int32_t>((word & kWordMask) |
+                              (is_top && word_is_negative(word) ? ~kWordMask : 0));
+}
+
+// The low `Bits` bits as a signed number, which tells the compiler how wide a variable is.
+template <int Bits>
+constexpr int64_t narrowed(int64_t value) {
+  return static_cast<int64_t>(static_cast<uint64_t>(value) << (64 - Bits)) >> (64 - Bits);
+}
+
+// Op                       what it does
+// kFetchLeft, kFetchRight  store[source] to an operand, from coefficient `second` on
+// kConvolve                left * right to store[target]; rejects a top word past `limit`
+// kBezout                  F and G from the integers f and g at store[source], in `second` rounds
+// kToFloat                 the top ten words of store[source] to spectra[target]
+// kToFactor, kToInteger    spectra[source], rounded, to the left operand or to store[target]
+// kCheckNorm               rejects the pair at spectra[source] if it is too long
+// kRepeat                  ends a round, and goes back to step `target` unless it was the last
+// the others               spectra[source] and spectra[second] to spectra[target]
+//
+// Flag         meaning
+// kPair        two neighbouring spectra at once
+// kPerRound    the length and the scale are those of the current round
+// kAlternate   every second coefficient is fetched, or written
+// kBackwards   fetches the adjoint
+// kSecondSlot  the second of the two right operands
+// kAccumulate  adds to what is in the store
+// kMinusQ      subtracts q from the result
+struct Step {
+  Op op;
+  uint32_t flags;
+  uint32_t logn;
+  uint32_t source;
+  uint32_t second;
+  uint32_t target;
+  uint32_t words;
+  int32_t limit;
+  uint32_t bit_shift;  // the product is multiplied by 2^bit_shift
+  int32_t exponent;    // floats are multiplied by 2^exponent before they are rounded
+
+  constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+  constexpr uint32_t n() const { return (1U << (logn & 15U)) & 2047U; }
+  constexpr uint32_t points() const { return n() / 2; }
+  constexpr uint32_t word_offset(uint32_t word) const { return (word << (logn & 15U)) & 2047U; }
+};
+
+// A round of reduction subtracts k f 2^(31 word_shift + bit_shift) from an F of `words` words.
+inline Step step_at(uint32_t index, uint32_t round) {
+#pragma HLS INLINE
+  Step step{};
+  step.op = static_cast<Op>(kStepOp[index]);
+  step.flags = kStepFlags[index];
+  step.logn = kStepLogn[index] & 15U;
+  step.source = kStepSource[index];
+  step.second = kStepSecond[index];
+  step.target = kStepTarget[index];
+  step.words = kStepWords[index];
+  step.limit = static_cast<int32_t>(kStepLimit[index]);
+  // The inverse FFT leaves its division by n / 2 to the step that reads the result.
+  step.exponent = 1 - static_cast<int32_t>(step.logn);
+  if (step.has(kPerRound)) {
+    const uint32_t untouched = step.op == kConvolve ? kRoundWordShift[round] : 0;
+    step.target += step.word_offset(untouched);
+    step.words = (kRoundWords[round] - untouched) & 511U;
+    step.bit_shift = kRoundBitShift[round] & 31U;
+    step.exponent += kRoundExponent[round];
+  }
+  return step;
+}
+
+}  // namespace keygen_core
+}  // namespace falcon
+
+#endif  // FALCON_KEYGEN_STEP_HPP

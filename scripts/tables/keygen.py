@@ -1,0 +1,389 @@
+"""Key generation's tables: the Gaussian, and the steps that test a candidate and solve for F, G."""
+
+import enum
+import functools
+import math
+from dataclasses import dataclass, fields
+from decimal import Decimal, localcontext
+
+from tables import cpp
+
+Q = 12289
+WORD_BITS = 31
+
+# Measured constants of the reference (keygen.c, 2021-11-01), by depth. They have no formula, and
+# they decide which candidates fail: the words of f, the words of F before its reduction, and the
+# mean and the deviation of f's length in bits.
+BASIS_WORDS = (1, 1, 2, 2, 4, 7, 14, 27, 53, 106, 209)
+LIFTED_WORDS = (2, 2, 5, 7, 12, 21, 40, 78, 157, 308)
+BASIS_BITS_MEAN = (4, 11, 24, 50, 102, 202, 401, 794, 1577, 3138)
+BASIS_BITS_DEVIATION = (0, 1, 1, 1, 1, 2, 4, 5, 8, 13)
+BITS_PER_ROUND = 25
+FLOAT_WORDS = 10
+
+NO_LIMIT = 1 << (WORD_BITS - 1)
+SOLUTION_LIMIT = 127
+
+# The store holds F, G, then f and g of each depth. Scratch takes the place of depths 2 and up
+# once they are solved.
+SOLUTION_WORDS = max((1024 >> depth) * words for depth, words in enumerate(LIFTED_WORDS) if depth)
+BIG_F, BIG_G, BASIS = 0, SOLUTION_WORDS, 2 * SOLUTION_WORDS
+
+
+class Op(enum.IntEnum):
+    """hls/keygen/step.hpp says what each does."""
+
+    FETCH_LEFT = 0
+    FETCH_RIGHT = 1
+    CONVOLVE = 2
+    BEZOUT = 3
+    TO_FLOAT = 4
+    TO_FACTOR = 5
+    TO_INTEGER = 6
+    INVERT = 7
+    CHECK_NORM = 8
+    REPEAT = 9
+    ACCEPT = 10
+    FFT = 11
+    INVERSE_FFT = 12
+    ADD = 13
+    SUBTRACT = 14
+    MULTIPLY = 15
+    MULTIPLY_ADJOINT = 16
+    Q_TIMES_ADJOINT = 17
+
+
+class Flag(enum.IntFlag):
+    PAIR = 1
+    PER_ROUND = 2
+    ALTERNATE = 4
+    BACKWARDS = 8
+    SECOND_SLOT = 16
+    ACCUMULATE = 32
+    MINUS_Q = 64
+
+
+PLAIN = Flag(0)
+SLOTS = (PLAIN, Flag.SECOND_SLOT)
+
+
+@dataclass(frozen=True)
+class Step:
+    op: Op
+    logn: int = 0
+    source: int = 0
+    second: int = 0
+    target: int = 0
+    words: int = 0
+    flags: Flag = PLAIN
+    limit: int = 0
+
+
+@dataclass(frozen=True)
+class Round:
+    words: int
+    word_shift: int
+    bit_shift: int
+    exponent: int
+    last: bool
+
+
+@dataclass(frozen=True)
+class Poly:
+    """A polynomial in the store: word w of coefficient i is at address + w * n + i."""
+
+    address: int
+    logn: int
+    words: int
+
+    @property
+    def end(self) -> int:
+        return self.address + (self.words << self.logn)
+
+
+def gaussian_table() -> list[int]:
+    with localcontext(prec=60):
+        variance = Decimal("1.17") ** 2 * Q / 2048
+        weights = [(-Decimal(x * x) / (2 * variance)).exp() for x in range(1, 64)]
+        positive = sum(weights)
+        tails = [sum(weights[k:]) / positive for k in range(1, 26)]
+        return [round(Decimal(chance) * 2**63) for chance in (1 / (1 + 2 * positive), *tails)]
+
+
+@functools.cache
+def primes() -> list[int]:
+    """The reference's moduli: the primes below 2^31 that are 1 modulo 2048, largest first."""
+    found: list[int] = []
+    candidate = (1 << WORD_BITS) + 1
+    while len(found) < max(LIFTED_WORDS):
+        candidate -= 2048
+        if all(candidate % divisor for divisor in range(3, math.isqrt(candidate) + 1, 2)):
+            found.append(candidate)
+    return found
+
+
+def residue_limit(words: int) -> int:
+    """The top word past which the reference's residues wrap round, which ruins the solution."""
+    return math.prod(primes()[:words]) // 2 >> WORD_BITS * (words - 1)
+
+
+def rounds_at(depth: int) -> list[Round]:
+    """Babai's reduction takes 25 bits a round off F, whose length follows a fixed schedule."""
+    margin = 6 * BASIS_BITS_DEVIATION[depth]
+    words = LIFTED_WORDS[depth]
+    first_scale = WORD_BITS * words - (BASIS_BITS_MEAN[depth] - margin)
+    rounds = []
+    for scale in (*range(first_scale, 0, -BITS_PER_ROUND), 0):
+        unconverted = max(words, FLOAT_WORDS) - max(BASIS_WORDS[depth], FLOAT_WORDS)
+        exponent = WORD_BITS * unconverted - scale
+        rounds.append(Round(words, scale // WORD_BITS, scale % WORD_BITS, exponent, scale == 0))
+        words = words_after(depth, rounds[-1])
+    return rounds
+
+
+def words_after(depth: int, done: Round) -> int:
+    basis_bits = BASIS_BITS_MEAN[depth] + 6 * BASIS_BITS_DEVIATION[depth]
+    bits = WORD_BITS * done.word_shift + done.bit_shift + basis_bits + 10
+    return done.words - 1 if WORD_BITS * (done.words - 1) >= bits else done.words
+
+
+class Program:
+    """Appends the steps of one degree. Spectra are numbered in polynomials of the current size."""
+
+    def __init__(self, logn: int, steps: list[Step]) -> None:
+        self.steps = steps
+        self.logn = logn
+        self.bases: list[tuple[Poly, Poly]] = []
+        address = BASIS
+        for depth in range(logn + 1):
+            f = Poly(address, logn - depth, BASIS_WORDS[depth])
+            g = Poly(f.end, f.logn, f.words)
+            self.bases.append((f, g))
+            address = g.end
+        self.scratch = self.bases[2][0].address
+
+    def solve(self) -> None:
+        for depth in range(self.logn):
+            for poly, norm in zip(self.bases[depth], self.bases[depth + 1], strict=True):
+                self.field_norm(poly, norm)
+        words = self.bezout()
+        for depth in range(self.logn - 1, 1, -1):
+            self.lift(depth, words, LIFTED_WORDS[depth], residue_limit(LIFTED_WORDS[depth]))
+            words = self.reduce_in_rounds(depth)
+        self.lift(1, words, LIFTED_WORDS[1], residue_limit(LIFTED_WORDS[1]))
+        self.reduce_in_floats()
+        self.lift(0, 1, 1, NO_LIMIT)
+        self.reduce_in_integers()
+        self.check_equation()
+
+    def fetch(
+        self, op: Op, poly: Poly, flags: Flag = PLAIN, first: int = 0, negate: bool = False
+    ) -> None:
+        n = 1 << poly.logn
+        start = (first + n * negate) % (2 * n)
+        self.steps.append(Step(op, poly.logn, poly.address, start, 0, poly.words, flags))
+
+    def convolve(self, target: Poly, flags: Flag = PLAIN, limit: int = NO_LIMIT) -> None:
+        logn = target.logn - (Flag.ALTERNATE in flags)
+        self.steps.append(Step(Op.CONVOLVE, logn, 0, 0, target.address, target.words, flags, limit))
+
+    def to_float(self, poly: Poly, spectrum: int, flags: Flag = PLAIN) -> None:
+        point = spectrum << poly.logn >> 1
+        self.steps.append(Step(Op.TO_FLOAT, poly.logn, poly.address, 0, point, poly.words, flags))
+
+    def to_integer(self, spectrum: int, poly: Poly) -> None:
+        point = spectrum << poly.logn >> 1
+        self.steps.append(Step(Op.TO_INTEGER, poly.logn, point, 0, poly.address, poly.words))
+
+    def floats(
+        self, op: Op, logn: int, target: int, *operands: int, flags: Flag = PLAIN
+    ) -> None:
+        """Without operands, it works in place."""
+        spectra = operands or (target,)
+        points = (spectrum << logn >> 1 for spectrum in (spectra[0], spectra[-1], target))
+        first, second, result = points
+        self.steps.append(Step(op, logn, first, second, result, flags=flags))
+
+    def transform(self, polys: tuple[Poly, Poly], spectrum: int, flags: Flag = PLAIN) -> None:
+        self.to_float(polys[0], spectrum, flags)
+        self.to_float(polys[1], spectrum + 1, flags)
+        self.floats(Op.FFT, polys[0].logn, spectrum, flags=Flag.PAIR)
+
+    def load_basis(self, depth: int, spectrum: int) -> None:
+        """Leaves f, g and 1 / (f f* + g g*) in three spectra, and uses a fourth."""
+        logn, inverse = self.logn - depth, spectrum + 2
+        self.transform(self.bases[depth], spectrum)
+        self.floats(Op.MULTIPLY_ADJOINT, logn, inverse, spectrum, spectrum, flags=Flag.PAIR)
+        self.floats(Op.ADD, logn, inverse, inverse, inverse + 1)
+        self.floats(Op.INVERT, logn, inverse)
+
+    def solution(self, depth: int, words: int) -> tuple[Poly, Poly]:
+        return Poly(BIG_F, self.logn - depth, words), Poly(BIG_G, self.logn - depth, words)
+
+    def test_orthogonalised_norm(self) -> None:
+        self.load_basis(0, 0)
+        self.floats(Op.Q_TIMES_ADJOINT, self.logn, 0, flags=Flag.PAIR)
+        self.floats(Op.MULTIPLY, self.logn, 0, 0, 2)
+        self.floats(Op.MULTIPLY, self.logn, 1, 1, 2)
+        self.floats(Op.INVERSE_FFT, self.logn, 0, flags=Flag.PAIR)
+        self.floats(Op.CHECK_NORM, self.logn, 0)
+
+    def field_norm(self, poly: Poly, norm: Poly) -> None:
+        """With poly = even(x^2) + x odd(x^2), the norm is even^2 - x odd^2."""
+        self.fetch(Op.FETCH_LEFT, poly, Flag.ALTERNATE)
+        self.fetch(Op.FETCH_RIGHT, poly, Flag.ALTERNATE)
+        self.convolve(norm)
+        self.fetch(Op.FETCH_LEFT, poly, Flag.ALTERNATE, first=1)
+        self.fetch(Op.FETCH_RIGHT, poly, Flag.ALTERNATE, first=-1, negate=True)
+        self.convolve(norm, Flag.ACCUMULATE, residue_limit(norm.words))
+
+    def bezout(self) -> int:
+        f = self.bases[-1][0]
+        # Bernstein and Yang, "Fast constant-time gcd computation and modular inversion", 11.2.
+        division_steps = (49 * WORD_BITS * f.words + 57) // 17
+        rounds = math.ceil(division_steps / WORD_BITS)
+        self.steps.append(Step(Op.BEZOUT, source=f.address, second=rounds, words=f.words))
+        return f.words
+
+    def lift(self, depth: int, deeper_words: int, words: int, limit: int) -> None:
+        """F = F'(x^2) g(-x) and G = G'(x^2) f(-x), even and odd coefficients apart."""
+        deeper, lifted = self.solution(depth + 1, deeper_words), self.solution(depth, words)
+        for old, new, other in zip(deeper, lifted, reversed(self.bases[depth]), strict=True):
+            self.fetch(Op.FETCH_LEFT, old)
+            for odd in (False, True):
+                self.fetch(Op.FETCH_RIGHT, other, Flag.ALTERNATE, first=odd, negate=odd)
+                self.convolve(Poly(new.address + odd, new.logn, words), Flag.ALTERNATE, limit)
+
+    def quotient(self, depth: int, flags: Flag = PLAIN) -> None:
+        """After load_basis(depth, 2): (F f* + G g*) / (f f* + g g*) in spectrum 5."""
+        logn = self.logn - depth
+        self.transform(self.solution(depth, LIFTED_WORDS[depth]), 0, flags)
+        self.floats(Op.MULTIPLY_ADJOINT, logn, 5, 0, 2, flags=Flag.PAIR)
+        self.floats(Op.ADD, logn, 5, 5, 6)
+        self.floats(Op.MULTIPLY, logn, 5, 5, 4)
+        self.floats(Op.INVERSE_FFT, logn, 5)
+
+    def fetch_negated_basis(self, depth: int) -> None:
+        for poly, slot in zip(self.bases[depth], SLOTS, strict=True):
+            self.fetch(Op.FETCH_RIGHT, poly, slot, negate=True)
+
+    def reduce_in_rounds(self, depth: int) -> int:
+        """Returns the words that F and G keep."""
+        self.load_basis(depth, 2)
+        self.fetch_negated_basis(depth)
+        start = len(self.steps)
+        self.quotient(depth, Flag.PER_ROUND)
+        self.floats(Op.TO_FACTOR, self.logn - depth, 5, flags=Flag.PER_ROUND)
+        for poly, slot in zip(self.solution(depth, 0), SLOTS, strict=True):
+            self.convolve(poly, slot | Flag.ACCUMULATE | Flag.PER_ROUND)
+        self.steps.append(Step(Op.REPEAT, target=start))
+        return min(words_after(depth, rounds_at(depth)[-1]), BASIS_WORDS[depth])
+
+    def reduce_in_floats(self) -> None:
+        """Depth 1 takes one round, and subtracts in binary64 too."""
+        logn = self.logn - 1
+        factor = Poly(self.scratch, logn, 2)
+        self.load_basis(1, 2)
+        self.quotient(1)
+        self.to_integer(5, factor)
+        self.to_float(factor, 5)
+        self.floats(Op.FFT, logn, 5)
+        self.floats(Op.MULTIPLY, logn, 2, 2, 5)
+        self.floats(Op.MULTIPLY, logn, 3, 3, 5)
+        self.floats(Op.SUBTRACT, logn, 0, 0, 2, flags=Flag.PAIR)
+        self.floats(Op.INVERSE_FFT, logn, 0, flags=Flag.PAIR)
+        for spectrum, poly in enumerate(self.solution(1, 1)):
+            self.to_integer(spectrum, poly)
+
+    def reduce_in_integers(self) -> None:
+        """Depth 0 takes one round, and only its division is in binary64."""
+        solution, basis = self.solution(0, 1), self.bases[0]
+        numerator = Poly(self.scratch, self.logn, 1)
+        denominator = Poly(numerator.end, self.logn, 1)
+        for index, (flags, limit) in enumerate(
+            [(PLAIN, NO_LIMIT), (Flag.ACCUMULATE, residue_limit(1))]
+        ):
+            self.fetch(Op.FETCH_RIGHT, basis[index], Flag.BACKWARDS)
+            for poly, total in ((solution[index], numerator), (basis[index], denominator)):
+                self.fetch(Op.FETCH_LEFT, poly)
+                self.convolve(total, flags, limit)
+        self.transform((numerator, denominator), 0)
+        self.floats(Op.INVERT, self.logn, 1)
+        self.floats(Op.MULTIPLY, self.logn, 0, 0, 1)
+        self.floats(Op.INVERSE_FFT, self.logn, 0)
+        self.floats(Op.TO_FACTOR, self.logn, 0)
+        self.fetch_negated_basis(0)
+        for poly, slot in zip(solution, SLOTS, strict=True):
+            self.convolve(poly, slot | Flag.ACCUMULATE, SOLUTION_LIMIT)
+
+    def check_equation(self) -> None:
+        """f G - g F - q has no coefficient larger than zero in size."""
+        (f, g), (big_f, big_g) = self.bases[0], self.solution(0, 1)
+        residual = Poly(self.scratch, self.logn, 1)
+        self.fetch(Op.FETCH_LEFT, big_g)
+        self.fetch(Op.FETCH_RIGHT, f)
+        self.convolve(residual)
+        self.fetch(Op.FETCH_LEFT, big_f)
+        self.fetch(Op.FETCH_RIGHT, g, negate=True)
+        self.convolve(residual, Flag.ACCUMULATE | Flag.MINUS_Q, 0)
+
+
+def camel(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+def enumeration(kind: type[Op] | type[Flag]) -> str:
+    members = "".join(f"  k{camel(name)} = {int(value)},\n" for name, value in kind.__members__.items())
+    return f"enum {kind.__name__} : uint8_t {{\n{members}}};\n"
+
+
+def columns(rows: list[Step] | list[Round]) -> list[str]:
+    """One ROM for each field, of the narrowest type that holds it."""
+    kind = type(rows[0]).__name__
+    arrays = []
+    for field in fields(rows[0]):
+        values = [int(getattr(row, field.name)) for row in rows]
+        bits = next(bits for bits in (8, 16, 32) if max(values) < 1 << bits)
+        element = "int16_t" if min(values) < 0 else f"uint{bits}_t"
+        name = f"k{kind}{camel(field.name)}"
+        arrays.append(cpp.array(element, name, values, f"{kind}::{field.name}"))
+    return arrays
+
+
+def headers() -> dict[str, str]:
+    steps: list[Step] = []
+    first_steps = []
+    for logn in (9, 10):
+        program = Program(logn, steps)
+        for task in (program.test_orthogonalised_norm, program.solve):
+            first_steps.append(len(steps))
+            task()
+            steps.append(Step(Op.ACCEPT))
+    constants = {
+        "kFirstRound512": len(rounds_at(9)),
+        "kFloatWords": FLOAT_WORDS,
+        "kBigFAddress": BIG_F,
+        "kBigGAddress": BIG_G,
+        "kBasisAddress": BASIS,
+        "kStoreWords": program.bases[-1][1].end,
+    }
+    return cpp.header(
+        "keygen/program.hpp",
+        "namespace keygen_core {\n",
+        enumeration(Op),
+        enumeration(Flag),
+        "".join(f"constexpr uint32_t {name} = {value};\n" for name, value in constants.items()),
+        cpp.array("uint16_t", "kFirstStep", first_steps, "Of each task, at 512 and then at 1024."),
+        *columns(steps),
+        *columns([each for depth in range(9, 1, -1) for each in rounds_at(depth)]),
+        "}  // namespace keygen_core\n",
+    ) | cpp.header(
+        "keygen/gaussian_table.hpp",
+        cpp.array(
+            "uint64_t",
+            "kKeyGaussian",
+            gaussian_table(),
+            "For x Gaussian over the integers with sigma = 1.17 sqrt(q / 2048), in units of 2^-63 "
+            "rounded to nearest: entry 0 is P(x = 0), and entry k is P(x > k | x > 0).",
+        ),
+    )
