@@ -1,0 +1,148 @@
+// The mod-q engine: `Lanes` butterflies that transform and multiply polynomials mod x^n + 1.
+//
+// The transforms have constant geometry. Every forward stage reads coefficients j and j + n/2 and
+// writes 2j and 2j + 1, and every inverse stage does the opposite. So a lane is wired to fixed
+// columns of the memory, with no crossbar, and all stages run in one pipeline that never drains.
+#ifndef FALCON_COMMON_NTT_HPP
+#define FALCON_COMMON_NTT_HPP
+
+#include <cstdint>
+
+#include "common/modq.hpp"
+#include "common/ntt_memory.hpp"
+#include "common/ntt_tables.hpp"
+#include "common/params.hpp"
+
+namespace falcon {
+
+enum NttOperation : uint8_t {
+  kNttForward,   // target = NTT(source)
+  kNttInverse,   // target = n * NTT^-1(source)
+  kNttMultiply,  // target = source * factor, by coefficient: one slot twice, or an even and an odd
+  kNttScale      // target = source / n
+};
+
+// Slots 0 to 5 are the caller's. A transform's inner stages go to and fro between the other two.
+constexpr uint32_t kNttScratchSlot = 6;
+
+// An instruction is a plain number, so that a program is a table of literals.
+constexpr uint16_t ntt_instruction(NttOperation operation, uint32_t target, uint32_t source,
+                                   uint32_t factor) {
+  return static_cast<uint16_t>(operation | (target << 2) | (source << 5) | (factor << 8));
+}
+constexpr uint16_t ntt_forward(uint32_t target, uint32_t source) {
+  return ntt_instruction(kNttForward, target, source, source);
+}
+constexpr uint16_t ntt_inverse(uint32_t target, uint32_t source) {
+  return ntt_instruction(kNttInverse, target, source, source);
+}
+constexpr uint16_t ntt_multiply(uint32_t target, uint32_t source, uint32_t factor) {
+  return ntt_instruction(kNttMultiply, target, source, factor);
+}
+constexpr uint16_t ntt_scale(uint32_t target, uint32_t source) {
+  return ntt_instruction(kNttScale, target, source, source);
+}
+
+// One cycle's work. `first` and `second` arrive as two rows of the memory and leave as two.
+// `groups` is the number of roots that the stage uses. Returns whether a product was zero.
+template <int Lanes>
+bool ntt_butterflies(NttOperation operation, Degree degree, uint32_t groups, uint32_t step,
+                     Residue first[Lanes], Residue second[Lanes]) {
+#pragma HLS INLINE
+  const bool forward = operation == kNttForward;
+  const bool inverse = operation == kNttInverse;
+  Residue read[2 * Lanes];
+  Residue interleaved[2 * Lanes];
+#pragma HLS ARRAY_PARTITION variable=read type=complete
+#pragma HLS ARRAY_PARTITION variable=interleaved type=complete
+join_rows:
+  for (int lane = 0; lane < Lanes; ++lane) {
+#pragma HLS UNROLL
+    read[lane] = first[lane];
+    read[Lanes + lane] = second[lane];
+  }
+  bool has_zero = false;
+butterflies:
+  for (int lane = 0; lane < Lanes; ++lane) {
+#pragma HLS UNROLL
+    // The inverse of a stage's root i is minus its root groups - 1 - i, so one table serves both.
+    const uint32_t j = step * Lanes + lane;
+    const Residue root = residue(kNttRoots[(groups | ((inverse ? ~j : j) & (groups - 1))) % kMaxN]);
+    const Residue factor = select(operation == kNttScale, inverse_of_degree(degree), read[lane]);
+    const Residue even = read[2 * lane];
+    const Residue odd = read[2 * lane + 1];
+    const Residue product =
+        select(inverse, odd - even, read[Lanes + lane]) * select(forward || inverse, root, factor);
+    const Residue kept = select(inverse, even + odd, read[lane]);
+    interleaved[2 * lane] = kept + product;
+    interleaved[2 * lane + 1] = kept - product;
+    first[lane] = select(inverse, kept, product);
+    second[lane] = product;
+    has_zero |= product.value == 0;
+  }
+split_rows:
+  for (int lane = 0; lane < Lanes; ++lane) {
+#pragma HLS UNROLL
+    first[lane] = select(forward, interleaved[lane], first[lane]);
+    second[lane] = select(forward, interleaved[Lanes + lane], second[lane]);
+  }
+  return has_zero;
+}
+
+// Runs one instruction, in logn * n / (2 Lanes) cycles for a transform and n / Lanes otherwise.
+// After kNttMultiply or kNttScale, returns whether a coefficient of the result is zero.
+template <int Lanes>
+bool ntt_execute(uint16_t instruction, Degree degree, NttMemory<Lanes> memory) {
+#pragma HLS INLINE
+  static_assert(Lanes == 4 || Lanes == 8, "more lanes would read a row before it is written");
+  // A stage first needs what its predecessor wrote half a stage earlier.
+  constexpr int kDistance = 512 / Lanes / 4;
+  static_assert(kDistance >= 16, "room for any likely pipeline depth");
+  const auto operation = static_cast<NttOperation>(instruction % 4);
+  const uint32_t target = (instruction >> 2) % kNttSlots;
+  const uint32_t source = (instruction >> 5) % kNttSlots;
+  const uint32_t factor = (instruction >> 8) % kNttSlots;
+  const bool forward = operation == kNttForward;
+  const bool inverse = operation == kNttInverse;
+  const bool transforms = forward || inverse;
+  const uint32_t half = degree.n() / Lanes / 2;
+  const uint32_t last_stage = transforms ? degree.logn() - 1 : 0;
+  const uint32_t last_step = transforms ? half - 1 : 2 * half - 1;
+  const uint32_t transform_cycles = degree.is_1024 ? 10 * 512 / Lanes : 9 * 256 / Lanes;
+  const uint32_t cycles = transforms ? transform_cycles : 2 * half;
+  uint8_t stage = 0;
+  uint8_t step = 0;
+  uint16_t groups = inverse ? degree.n() / 2 : 1;
+  bool has_zero = false;
+ntt_cycles:
+  for (uint32_t cycle = 0; cycle < cycles; ++cycle) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=512/Lanes max=5120/Lanes
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS DEPENDENCE variable=memory type=inter direction=RAW distance=kDistance dependent=true
+    const uint32_t from = stage == 0 ? source : kNttScratchSlot + stage % 2;
+    const uint32_t to = stage == last_stage ? target : kNttScratchSlot + (stage + 1) % 2;
+    const uint32_t apart = transforms ? step | half : step;
+    Residue first[Lanes];
+    Residue second[Lanes];
+#pragma HLS ARRAY_PARTITION variable=first type=complete
+#pragma HLS ARRAY_PARTITION variable=second type=complete
+    read_rows<Lanes>(
+        memory, place_of<Lanes>(from, inverse ? 2 * step : step, degree),
+        place_of<Lanes>(transforms ? from : factor, inverse ? 2 * step + 1 : apart, degree), first,
+        second);
+    has_zero |= ntt_butterflies<Lanes>(operation, degree, groups, step, first, second);
+    write_rows<Lanes>(memory, place_of<Lanes>(to, forward ? 2 * step : step, degree),
+                      place_of<Lanes>(to, forward ? 2 * step + 1 : apart, degree), first, second,
+                      transforms);
+    const bool ends_stage = step == last_step;
+    step = ends_stage ? 0 : step + 1;
+    stage += ends_stage ? 1 : 0;
+    if (ends_stage) groups = inverse ? groups / 2 : groups * 2;
+  }
+  return has_zero;
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_NTT_HPP

@@ -1,0 +1,122 @@
+// SHAKE256 of a byte string in host memory, of any length, in constant memory on the core.
+#ifndef FALCON_COMMON_SHAKE_HPP
+#define FALCON_COMMON_SHAKE_HPP
+
+#include <cstdint>
+
+#include "common/beats.hpp"
+#include "common/interface.hpp"
+#include "common/sponge.hpp"
+
+namespace falcon {
+
+constexpr uint32_t kNonceWords = kNonceBytes / 8;
+
+enum ShakeCommand : uint8_t {
+  kShakeData,          // start again, and absorb `data`
+  kShakeNonceAndData,  // start again, and absorb `nonce`, then `data`
+  kShakeMore,          // squeeze the blocks that follow those of the last call
+  kShakeWipe           // forget the state, and an absorbed string of up to `len` bytes
+};
+
+// The string is cut into chunks of whole blocks, and one is fetched while another is absorbed.
+constexpr uint32_t kChunkBytes = 60 * kRateBytes;
+constexpr uint32_t kChunkBeats = kChunkBytes / kBeatBytes;
+constexpr uint32_t kChunkBufferBeats = 512;
+// A nonce fills three beats but for their first word, so that the data starts on a beat.
+constexpr uint32_t kNonceBeats = beats_for(kNonceBytes);
+
+// Fills `chunk` with the nonce, if there is one, and then with up to a chunk and a beat of data.
+inline void fetch_chunk(const Beat* data, uint32_t first_beat, uint32_t end_beat, bool with_nonce,
+                        const uint64_t nonce[kNonceWords], Beat chunk[kChunkBufferBeats]) {
+#pragma HLS INLINE off
+  const uint32_t nonce_words = with_nonce ? kNonceWords : 0;
+fetch_nonce:
+  for (uint32_t i = 0; i < nonce_words; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=5
+    const uint64_t word = nonce[i];
+    if (i % 2 == 0) {
+      chunk[i / 2].high = word;
+    } else {
+      chunk[i / 2 + 1].low = word;
+    }
+  }
+  const uint32_t start = with_nonce ? kNonceBeats : 0;
+  const uint32_t room = kChunkBeats + 1 - start;
+  const uint32_t left = first_beat < end_beat ? end_beat - first_beat : 0;
+  const uint32_t count = (left < room ? left : room) % kChunkBufferBeats;
+fetch_data:
+  for (uint32_t i = 0; i < count; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=511
+    chunk[start + i] = data[first_beat + i];
+  }
+}
+
+inline void wipe_shake(uint32_t len, Beat ping[kChunkBufferBeats], Beat pong[kChunkBufferBeats],
+                       SpongeSlice parked[kTurnSteps]) {
+#pragma HLS INLINE off
+  const uint32_t count = beats_up_to(len, kChunkBufferBeats - kTurnSteps) + kTurnSteps;
+wipe_shake:
+  for (uint32_t i = 0; i < count; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=9 max=512
+    ping[i] = {0, 0};
+    pong[i] = {0, 0};
+    if (i < kTurnSteps) parked[i] = {0, 0, 0};
+  }
+}
+
+// Runs `command`, and writes 17 * `blocks` little-endian words of output to `stream`, an array
+// under ARRAY_PARTITION cyclic factor=2. `len` is at most kMaxMessageBytes. The cycles depend on
+// `command`, `len` and `blocks` alone: 33 for each block absorbed or squeezed, and one fetch.
+//
+// The state lives in here, so a core has one call site, or all its calls under ALLOCATION.
+// `static` gives each core its own state in C simulation too.
+static inline void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords],
+                            const Beat* data, uint32_t len, uint32_t blocks, uint64_t stream[]) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=fetch_chunk limit=1
+#pragma HLS ALLOCATION function instances=run_sponge limit=1
+  static Beat ping[kChunkBufferBeats];
+  static Beat pong[kChunkBufferBeats];
+  static SpongeSlice parked[kTurnSteps];
+  if (command == kShakeWipe) {
+    wipe_shake(len, ping, pong, parked);
+    return;
+  }
+  const bool with_nonce = command == kShakeNonceAndData;
+  const bool absorbs = command != kShakeMore;
+  const uint32_t end_beat = absorbs ? beats_for(len) : 0;
+  uint32_t left = absorbs ? len + (with_nonce ? kNonceBytes : 0) : 0;
+  uint32_t next_beat = kChunkBeats - (with_nonce ? kNonceBeats : 0);
+  fetch_chunk(data, 0, end_beat, with_nonce, nonce, ping);
+  bool resume = !absorbs;
+  bool in_ping = true;
+  bool is_last = false;
+shake_chunks:
+  while (!is_last) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=1 max=1
+    is_last = left < kChunkBytes;
+    const SpongeJob job = {static_cast<uint16_t>(is_last ? left : kChunkBytes),
+                           static_cast<uint16_t>(is_last ? blocks : 0), with_nonce, resume,
+                           is_last && absorbs};
+    if (in_ping) {
+      fetch_chunk(data, next_beat, end_beat, false, nonce, pong);
+      run_sponge(ping, job, parked, stream);
+    } else {
+      fetch_chunk(data, next_beat, end_beat, false, nonce, ping);
+      run_sponge(pong, job, parked, stream);
+    }
+    left -= kChunkBytes;
+    next_beat += kChunkBeats;
+    resume = true;
+    in_ping = !in_ping;
+  }
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_SHAKE_HPP

@@ -1,0 +1,135 @@
+// SHAKE256's sponge over on-chip buffers: the one loop that holds the Keccak state.
+//
+// A block takes 33 cycles. For 9 of them the state turns once round like a ring of shift
+// registers, two lanes a cycle, past the place where input is added and output is taken. The
+// other 24 are the rounds. Between calls the state is parked in a small RAM, through the same
+// place, so each of its 1,600 bits has only two sources and its registers end up zero.
+#ifndef FALCON_COMMON_SPONGE_HPP
+#define FALCON_COMMON_SPONGE_HPP
+
+#include <cstdint>
+
+#include "common/beats.hpp"
+#include "common/interface.hpp"
+#include "common/keccak.hpp"
+
+namespace falcon {
+
+constexpr uint32_t kRateWords = 17;
+constexpr uint32_t kRateBytes = 8 * kRateWords;
+constexpr uint32_t kTurnSteps = 9;
+constexpr int kPairedLanes = 2 * kTurnSteps;  // the rate, and the first lane of the capacity
+
+// What leaves or enters the state in one step of a turn.
+struct SpongeSlice {
+  uint64_t even;
+  uint64_t odd;
+  uint64_t capacity;
+};
+
+struct SpongeJob {
+  uint16_t bytes;           // of input: whole blocks unless `pad`, and fewer than 8,192
+  uint16_t squeeze_blocks;  // of output
+  bool skip_word;           // the input starts at the buffer's second word
+  bool resume;              // from the parked state, not from zero
+  bool pad;                 // the string ends here
+};
+
+// floor(words / 17), for fewer than 1,024 words.
+constexpr uint32_t whole_blocks(uint32_t words) { return (words * 241) >> 12; }
+
+// Word `index` of a string that has `bytes` bytes, then SHAKE's first padding byte if `pad`.
+inline uint64_t padded_word(uint64_t word, uint32_t index, uint32_t bytes, bool pad) {
+#pragma HLS INLINE
+  const bool is_whole = index < bytes / 8;
+  const bool is_last = index == bytes / 8;
+  const uint64_t marker = uint64_t{1} << (8 * (bytes % 8));
+  const uint64_t tail = (word & (marker - 1)) | (pad ? uint64_t{0x1F} << (8 * (bytes % 8)) : 0);
+  return is_whole ? word : (is_last ? tail : 0);
+}
+
+inline void turn_state(uint64_t state[kKeccakLanes], const SpongeSlice& entering, uint32_t step) {
+#pragma HLS INLINE
+turn_paired_lanes:
+  for (int i = 0; i < kPairedLanes - 2; ++i) {
+#pragma HLS UNROLL
+    state[i] = state[i + 2];
+  }
+  state[kPairedLanes - 2] = entering.even;
+  state[kPairedLanes - 1] = entering.odd;
+  if (step < kKeccakLanes - kPairedLanes) {
+  turn_other_lanes:
+    for (int i = kPairedLanes; i < kKeccakLanes - 1; ++i) {
+#pragma HLS UNROLL
+      state[i] = state[i + 1];
+    }
+    state[kKeccakLanes - 1] = entering.capacity;
+  }
+}
+
+// Writes `first` to stream[index] and, if `both`, `second` after it: one write to each bank.
+inline void store_words(uint64_t stream[], uint32_t index, WordPair words, bool both) {
+#pragma HLS INLINE
+  const bool starts_odd = index % 2 != 0;
+  if (both || !starts_odd) stream[(index + 1) & ~1U] = starts_odd ? words.second : words.first;
+  if (both || starts_odd) stream[index | 1] = starts_odd ? words.first : words.second;
+}
+
+// Absorbs `input`, then squeezes into `stream`, whose even and odd words are separate banks.
+// A job with no input and no padding goes on squeezing where the last one stopped.
+inline void run_sponge(const Beat input[], SpongeJob job, SpongeSlice parked[kTurnSteps],
+                       uint64_t stream[]) {
+#pragma HLS INLINE off
+  uint64_t state[kKeccakLanes] = {};
+#pragma HLS ARRAY_PARTITION variable=state type=complete
+  const uint32_t bytes = job.bytes % 8192U;
+  const uint32_t input_turns = whole_blocks(bytes / 8) + (job.pad || bytes == 0 ? 1 : 0);
+  const uint32_t last_turn = input_turns + (job.squeeze_blocks == 0 ? 0 : job.squeeze_blocks - 1);
+  const uint32_t cycles = last_turn * (kTurnSteps + kKeccakRounds) + kTurnSteps;
+  bool permuting = false;
+  uint8_t step = 0;
+  uint16_t turn = 0;
+  uint16_t words_in = 0;
+  uint16_t words_out = 0;
+sponge_cycles:
+  for (uint32_t cycle = 0; cycle < cycles; ++cycle) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=42 max=1989
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS DEPENDENCE variable=parked type=inter dependent=false
+    const bool ends_turn = !permuting && step == kTurnSteps - 1;
+    const bool ends_rounds = step == kKeccakRounds - 1;
+    if (permuting) {
+      keccak_round(state, step);
+    } else {
+      const SpongeSlice leaving = {state[0], state[1], state[kPairedLanes]};
+      SpongeSlice added = {0, 0, 0};
+      if (turn == 0 && job.resume) added = parked[step];
+      if (turn < input_turns) {
+        const WordPair words = words_at(input, words_in + (job.skip_word ? 1U : 0U));
+        const bool ends_string = job.pad && ends_turn && turn + 1U == input_turns;
+        added.even ^= padded_word(words.first, words_in, bytes, job.pad);
+        added.even ^= ends_string ? uint64_t{1} << 63 : 0;
+        added.odd ^= ends_turn ? 0 : padded_word(words.second, words_in + 1U, bytes, job.pad);
+        words_in += ends_turn ? 1 : 2;
+      } else if (job.squeeze_blocks != 0) {
+        store_words(stream, words_out, {leaving.even, leaving.odd}, !ends_turn);
+        words_out += ends_turn ? 1 : 2;
+      }
+      SpongeSlice entering = {leaving.even ^ added.even, leaving.odd ^ added.odd,
+                              leaving.capacity ^ added.capacity};
+      if (turn == last_turn) {
+        parked[step] = leaving;
+        entering = {0, 0, 0};
+      }
+      turn_state(state, entering, step);
+    }
+    step = ends_turn || ends_rounds ? 0 : step + 1;
+    turn += ends_turn ? 1 : 0;
+    permuting = ends_turn || (permuting && !ends_rounds);
+  }
+}
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_SPONGE_HPP
