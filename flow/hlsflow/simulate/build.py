@@ -76,7 +76,7 @@ def design_files(sources: Iterable[Path]) -> list[Path]:
 
 
 def cached(entry: Path, make: Callable[[Path], None]) -> Path:
-    """Has `make` fill the folder `entry` unless it exists. Others wait, and never see half of it."""
+    """Has `make` fill the folder `entry` unless it exists. Nobody ever sees half of it."""
     if not entry.exists():
         entry.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{entry}.lock"), tempfile.TemporaryDirectory(dir=entry.parent) as scratch:

@@ -18,6 +18,7 @@ namespace hlsflow {
 
 constexpr uint64_t kLatency = 30;
 constexpr uint64_t kPageBytes = 4096;
+constexpr size_t kMaxOpenBursts = 64;  // each way; more than hide the latency
 constexpr size_t kMaxBeatBytes = 64;
 constexpr uint32_t kIncrementingBurst = 1;
 
@@ -85,8 +86,8 @@ class Bundle {
     while (!writes_.empty() && !beats_.empty()) store_beat();
     answer_reads();
     answer_writes();
-    in_->arready = !memory_.stalls();
-    in_->awready = !memory_.stalls();
+    in_->arready = reads_.size() < kMaxOpenBursts && !memory_.stalls();
+    in_->awready = writes_.size() + responses_.size() < kMaxOpenBursts && !memory_.stalls();
     in_->wready = !memory_.stalls();
     settled_ = in_->arready && in_->awready && in_->wready && !requested;
   }
