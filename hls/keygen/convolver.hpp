@@ -13,8 +13,8 @@ namespace keygen_core {
 
 // Operands are signed digits, so that negating one needs no carry. Coefficient i lies in lane
 // i % kLanes, and each word starts a new row.
-using LeftOperand = int32_t[kLanes][kOperandRows];
-using RightOperands = int32_t[kLanes][2 * kOperandRows];
+using LeftOperand = int32_t[kOperandRows][kLanes];
+using RightOperands = int32_t[2 * kOperandRows][kLanes];
 
 constexpr uint32_t operand_row(uint32_t logn, uint32_t word, uint32_t block) {
   return (word << (logn > kLogLanes ? (logn - kLogLanes) & 15U : 0) | block) % kOperandRows;
@@ -31,8 +31,8 @@ inline void fetch(const Step step, const uint32_t store[kStoreWords], LeftOperan
   const auto count = static_cast<uint16_t>(step.words << (logn & 15U));
 fetch_digits:
   for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=100 max=1024
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_TRIPCOUNT min = 100 max = 1024
     const uint32_t i = at & (n - 1);
     const uint32_t word = at >> (logn & 15U);
     const uint32_t forwards = step.has(kAlternate) ? 2 * i : i;
@@ -42,9 +42,9 @@ fetch_digits:
     const int32_t value = (from & step.n()) != 0 ? -plain : plain;
     const uint32_t row = operand_row(logn, word, i / kLanes);
     if (step.op == kFetchLeft) {
-      left[i % kLanes][row] = value;
+      left[row][i % kLanes] = value;
     } else {
-      right[i % kLanes][slot + row] = value;
+      right[slot + row][i % kLanes] = value;
     }
   }
 }
@@ -55,16 +55,25 @@ struct WideSum {
   int64_t high;
 };
 
+// The products of `Count` lanes from `first` on, summed as a tree. Lane j takes the digit that
+// is j places below `turn` in the window, counting modulo `lanes`, and the others rest.
 template <uint32_t Count>
-inline int64_t tree_sum(const int64_t terms[kLanes], uint32_t first) {
+inline WideSum sum_products(const int32_t factors[kLanes], const int32_t window[kLanes],
+                            uint32_t first, uint32_t turn, uint32_t last_lane) {
 #pragma HLS INLINE
-  return tree_sum<Count / 2>(terms, first) + tree_sum<Count / 2>(terms, first + Count / 2);
+  const WideSum lower = sum_products<Count / 2>(factors, window, first, turn, last_lane);
+  if (first == 0 && last_lane < Count / 2) return lower;
+  const WideSum upper =
+      sum_products<Count / 2>(factors, window, first + Count / 2, turn, last_lane);
+  return {lower.low + upper.low, lower.high + upper.high};
 }
 
 template <>
-inline int64_t tree_sum<1>(const int64_t terms[kLanes], uint32_t first) {
+inline WideSum sum_products<1>(const int32_t factors[kLanes], const int32_t window[kLanes],
+                               uint32_t first, uint32_t turn, uint32_t last_lane) {
 #pragma HLS INLINE
-  return terms[first];
+  const int64_t product = int64_t{factors[first]} * window[(turn - first) & last_lane];
+  return {product & kWordMask, product >> kWordBits};
 }
 
 // One cycle's work: the words of two operands that meet in coefficient `i`, for one block of lanes.
@@ -87,28 +96,24 @@ inline WideSum dot_product(const Step step, const Term term, const LeftOperand l
   const uint32_t left_row = operand_row(step.logn, term.left_word, term.block);
   const uint32_t upper_row = operand_row(step.logn, term.right_word, apart & (last / kLanes));
   const uint32_t lower_row = operand_row(step.logn, term.right_word, (apart - 1) & (last / kLanes));
+  // The lanes from this one on hold a j above i.
+  const int32_t first_wrapped = term.i + 1 - term.block * int32_t{kLanes};
+  int32_t factors[kLanes];
   int32_t window[kLanes];
-  int64_t low[kLanes];
-  int64_t high[kLanes];
-#pragma HLS ARRAY_PARTITION variable=window type=complete
-#pragma HLS ARRAY_PARTITION variable=low type=complete
-#pragma HLS ARRAY_PARTITION variable=high type=complete
+#pragma HLS ARRAY_PARTITION variable = factors type = complete
+#pragma HLS ARRAY_PARTITION variable = window type = complete
+read_factors:
+  for (int32_t lane = 0; lane < int32_t{kLanes}; ++lane) {
+#pragma HLS UNROLL
+    const int32_t wraps = lane >= first_wrapped ? -1 : 0;
+    factors[lane] = (left[left_row][lane] ^ wraps) - wraps;
+  }
 read_window:
   for (uint32_t lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
-    window[lane] = right[lane][slot | (lane > own_lane ? lower_row : upper_row)];
+    window[lane] = right[slot | (lane > own_lane ? lower_row : upper_row)][lane];
   }
-multiply_lanes:
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-#pragma HLS UNROLL
-    const int32_t plain = left[lane][left_row] & (lane <= last ? -1 : 0);
-    const int32_t wraps = term.block * kLanes + lane > term.i ? -1 : 0;
-    const int32_t factor = (plain ^ wraps) - wraps;
-    const int64_t product = int64_t{factor} * window[((own_lane - lane) & last) % kLanes];
-    low[lane] = product & kWordMask;
-    high[lane] = product >> kWordBits;
-  }
-  return {tree_sum<kLanes>(low, 0), tree_sum<kLanes>(high, 0)};
+  return sum_products<kLanes>(factors, window, 0, own_lane, last % kLanes);
 }
 
 struct OperandWords {
@@ -201,10 +206,10 @@ inline bool convolve(const Step step, OperandWords words, const LeftOperand left
   bool fits = true;
 convolve_terms:
   while (!walk.done()) {
-#pragma HLS PIPELINE II=1
+#pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=200 max=65536
-#pragma HLS DEPENDENCE variable=store type=inter dependent=false
+#pragma HLS LOOP_TRIPCOUNT min = 200 max = 65536
+#pragma HLS DEPENDENCE variable = store type = inter dependent = false
     const Term term = walk.term();
     const WideSum part = walk.only_carry() ? WideSum{} : dot_product(step, term, left, right);
     const int64_t low = narrowed<kSumBits>(sum.low + part.low);

@@ -26,8 +26,8 @@ void take_big_f(Degree degree, const uint32_t store[kStoreWords], int8_t big_f[k
 #pragma HLS INLINE
 take_big_f:
   for (uint16_t i = 0; i < degree.n(); ++i) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
+#pragma HLS PIPELINE II = 1
+#pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
     big_f[i] = static_cast<int8_t>(store[kBigFAddress + i]);
   }
 }
@@ -36,8 +36,8 @@ take_big_f:
 uint32_t generate(Degree degree, const Beat* seed, uint32_t seed_len, Beat* public_key,
                   Beat* private_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances=shake256 limit=1
-#pragma HLS ALLOCATION function instances=run_task limit=1
+#pragma HLS ALLOCATION function instances = shake256 limit = 1
+#pragma HLS ALLOCATION function instances = run_task limit = 1
   static uint64_t stream[kStreamWords];
   static int8_t f[kMaxN];
   static int8_t g[kMaxN];
@@ -53,25 +53,27 @@ uint32_t generate(Degree degree, const Beat* seed, uint32_t seed_len, Beat* publ
   static uint32_t gcd_second[kGcdWords];
   static uint32_t gcd_modulus[kGcdWords];
   static Beat encoding[kPrivateKeyBeats];
-#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
-#pragma HLS ARRAY_PARTITION variable=residues type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=residues type=complete dim=2
-#pragma HLS ARRAY_PARTITION variable=left type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=right type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable = stream type = cyclic factor = 2
+#pragma HLS ARRAY_PARTITION variable = residues type = complete dim = 1
+#pragma HLS ARRAY_PARTITION variable = residues type = complete dim = 2
+#pragma HLS ARRAY_PARTITION variable = left type = complete dim = 2
+#pragma HLS ARRAY_PARTITION variable = right type = complete dim = 2
 
   StreamPosition position{};
   uint32_t candidates = 0;
   bool found = false;
 try_candidates:
   while (!found) {
-#pragma HLS LOOP_TRIPCOUNT min=1 max=200 avg=15
+#pragma HLS LOOP_TRIPCOUNT min = 1 max = 200 avg = 15
     draw_candidate(degree, seed, seed_len, position, stream, f, g, store);
     ++candidates;
     // F is still all zeros, so the quotients can only fail for want of an inverse of f.
-    found = is_short(degree, f, g) &&
-            run_task(kTestNorm, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus) &&
-            key_quotients<kNttLanes, 1>(f, g, big_f, degree, residues, h, unused_quotient) == kOk &&
-            run_task(kSolve, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus);
+    found =
+        is_short(degree, f, g) &&
+        run_task(kTestNorm, degree, store, left, right, spectra, gcd_first, gcd_second,
+                 gcd_modulus) &&
+        key_quotients<kNttLanes, 1>(f, g, big_f, degree, residues, h, unused_quotient) == kOk &&
+        run_task(kSolve, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus);
   }
 
   take_big_f(degree, store, big_f);
@@ -85,11 +87,11 @@ try_candidates:
   wipe_ntt_memory<kNttLanes>(residues);
 wipe_memories:
   for (uint16_t i = 0; i < kStoreWords; ++i) {
-#pragma HLS PIPELINE II=1
+#pragma HLS PIPELINE II = 1
     store[i] = 0;
     spectra[i % kSpectrumPoints] = {kZero, kZero};
-    left[i % kLanes][i / kLanes % kOperandRows] = 0;
-    right[i % kLanes][i / kLanes % (2 * kOperandRows)] = 0;
+    left[i / kLanes % kOperandRows][i % kLanes] = 0;
+    right[i / kLanes % (2 * kOperandRows)][i % kLanes] = 0;
     f[i % kMaxN] = g[i % kMaxN] = big_f[i % kMaxN] = unused_quotient[i % kMaxN] = 0;
     h[i % kMaxN] = 0;
     if (i < kGcdWords) gcd_first[i] = gcd_second[i] = gcd_modulus[i] = 0;
@@ -108,20 +110,20 @@ uint32_t keygen(uint32_t degree, const falcon::Beat* seed, uint32_t seed_len,
                 falcon::Beat* public_key, uint32_t public_key_capacity, falcon::Beat* private_key,
                 uint32_t private_key_capacity) {
   using namespace falcon;
-#pragma HLS INTERFACE m_axi port=seed bundle=gmem0 offset=slave depth=kCosimDataBeats
-#pragma HLS INTERFACE m_axi port=public_key bundle=gmem1 offset=slave depth=kCosimKeyBeats
-#pragma HLS INTERFACE m_axi port=private_key bundle=gmem1 offset=slave depth=kCosimKeyBeats
-#pragma HLS AGGREGATE variable=seed
-#pragma HLS AGGREGATE variable=public_key
-#pragma HLS AGGREGATE variable=private_key
-#pragma HLS INTERFACE s_axilite port=degree bundle=control
-#pragma HLS INTERFACE s_axilite port=seed bundle=control
-#pragma HLS INTERFACE s_axilite port=seed_len bundle=control
-#pragma HLS INTERFACE s_axilite port=public_key bundle=control
-#pragma HLS INTERFACE s_axilite port=public_key_capacity bundle=control
-#pragma HLS INTERFACE s_axilite port=private_key bundle=control
-#pragma HLS INTERFACE s_axilite port=private_key_capacity bundle=control
-#pragma HLS INTERFACE s_axilite port=return bundle=control
+#pragma HLS INTERFACE m_axi port = seed bundle = gmem0 offset = slave depth = kCosimDataBeats
+#pragma HLS INTERFACE m_axi port = public_key bundle = gmem1 offset = slave depth = kCosimKeyBeats
+#pragma HLS INTERFACE m_axi port = private_key bundle = gmem1 offset = slave depth = kCosimKeyBeats
+#pragma HLS AGGREGATE variable = seed
+#pragma HLS AGGREGATE variable = public_key
+#pragma HLS AGGREGATE variable = private_key
+#pragma HLS INTERFACE s_axilite port = degree bundle = control
+#pragma HLS INTERFACE s_axilite port = seed bundle = control
+#pragma HLS INTERFACE s_axilite port = seed_len bundle = control
+#pragma HLS INTERFACE s_axilite port = public_key bundle = control
+#pragma HLS INTERFACE s_axilite port = public_key_capacity bundle = control
+#pragma HLS INTERFACE s_axilite port = private_key bundle = control
+#pragma HLS INTERFACE s_axilite port = private_key_capacity bundle = control
+#pragma HLS INTERFACE s_axilite port = return bundle = control
   const Status status =
       keygen_core::check_arguments(degree, seed_len, public_key_capacity, private_key_capacity);
   if (status != kOk) return result_word(status, 0);

@@ -11,13 +11,15 @@
 namespace falcon {
 namespace keygen_core {
 
-// Each degree has two lists of steps, which take f and g from the store. Solving leaves F and G there.
+// Each degree has two lists of steps, which take f and g from the store. Solving leaves F and G
+// there.
 enum Task : uint8_t { kTestNorm = 0, kSolve = 1 };
 
 // Returns false to reject the candidate.
-inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], LeftOperand left, RightOperands right,
-                  Complex spectra[kSpectrumPoints], uint32_t gcd_first[kGcdWords],
-                  uint32_t gcd_second[kGcdWords], uint32_t gcd_modulus[kGcdWords]) {
+inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], LeftOperand left,
+                     RightOperands right, Complex spectra[kSpectrumPoints],
+                     uint32_t gcd_first[kGcdWords], uint32_t gcd_second[kGcdWords],
+                     uint32_t gcd_modulus[kGcdWords]) {
 #pragma HLS INLINE off
   uint16_t index = kFirstStep[(degree.is_1024 ? 2 : 0) + task];
   uint16_t round = degree.is_1024 ? 0 : kFirstRound512;
@@ -26,7 +28,7 @@ inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], Left
   bool accepted = false;
 run_steps:
   while (good && !accepted) {
-#pragma HLS LOOP_TRIPCOUNT min=11 max=7000
+#pragma HLS LOOP_TRIPCOUNT min = 11 max = 7000
     const Step step = step_at(index, round);
     ++index;
     if (step.op == kFetchLeft || step.op == kFetchRight) {

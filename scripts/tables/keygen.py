@@ -195,9 +195,7 @@ class Program:
         point = spectrum << poly.logn >> 1
         self.steps.append(Step(Op.TO_INTEGER, poly.logn, point, 0, poly.address, poly.words))
 
-    def floats(
-        self, op: Op, logn: int, target: int, *operands: int, flags: Flag = PLAIN
-    ) -> None:
+    def floats(self, op: Op, logn: int, target: int, *operands: int, flags: Flag = PLAIN) -> None:
         """Without operands, it works in place."""
         spectra = operands or (target,)
         points = (spectrum << logn >> 1 for spectrum in (spectra[0], spectra[-1], target))
@@ -333,7 +331,9 @@ def camel(name: str) -> str:
 
 
 def enumeration(kind: type[Op] | type[Flag]) -> str:
-    members = "".join(f"  k{camel(name)} = {int(value)},\n" for name, value in kind.__members__.items())
+    members = "".join(
+        f"  k{camel(name)} = {int(value)},\n" for name, value in kind.__members__.items()
+    )
     return f"enum {kind.__name__} : uint8_t {{\n{members}}};\n"
 
 
