@@ -102,7 +102,7 @@ inline bool is_short(Degree degree, const int8_t f[kMaxN], const int8_t g[kMaxN]
   bool in_range = true;
   uint32_t squared_norm = 0;
 measure_candidate:
-  for (uint16_t i = 0; i < degree.n(); ++i) {
+  for (uint32_t i = 0; i < degree.n(); ++i) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
     const int8_t a = f[i];

@@ -231,7 +231,7 @@ convolve_terms:
       shifted_out = top ? 0 : static_cast<uint32_t>(shifted >> kWordBits);
       store_carry = top ? 0 : after >> kWordBits;
       const int32_t top_digit = digit(after, true);
-      fits = fits && !(top && (top_digit > step.limit || top_digit < -step.limit));
+      fits &= !top || (-step.limit <= top_digit && top_digit <= step.limit);
     }
     walk.advance();
   }

@@ -25,7 +25,7 @@ Status check_arguments(uint32_t n, uint32_t seed_len, uint32_t public_key_capaci
 void take_big_f(Degree degree, const uint32_t store[kStoreWords], int8_t big_f[kMaxN]) {
 #pragma HLS INLINE
 take_big_f:
-  for (uint16_t i = 0; i < degree.n(); ++i) {
+  for (uint32_t i = 0; i < degree.n(); ++i) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
     big_f[i] = static_cast<int8_t>(store[kBigFAddress + i]);

@@ -101,7 +101,7 @@ inline bool norm_is_small(const Step step, const Complex spectra[kSpectrumPoints
 #pragma HLS INLINE off
   Binary64 sum = kZero;
 sum_squares:
-  for (uint16_t at = 0; at < 2 * step.n(); ++at) {
+  for (uint32_t at = 0; at < 2 * step.n(); ++at) {
 #pragma HLS PIPELINE II = kSumInterval
 #pragma HLS LOOP_TRIPCOUNT min = 1024 max = 2048
     const uint32_t first_point = step.source + (at % 2 == 0 ? 0 : step.points());
@@ -114,7 +114,7 @@ sum_squares:
 inline void invert(const Step step, Complex spectra[kSpectrumPoints]) {
 #pragma HLS INLINE off
 invert_points:
-  for (uint16_t point = 0; point < step.points(); ++point) {
+  for (uint32_t point = 0; point < step.points(); ++point) {
 #pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min = 1 max = 512

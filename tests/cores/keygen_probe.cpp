@@ -1,4 +1,5 @@
-// The big-integer engines of keygen, one step at a time, on a store that the test fills.
+// The integer blocks of keygen, one at a time, on memories that the test fills.
+#include "keygen/candidate.hpp"
 #include "keygen/solver.hpp"
 
 using namespace falcon::keygen_core;
@@ -29,3 +30,7 @@ extern "C" bool solve_deepest(uint32_t* store, uint32_t source, uint32_t words) 
 }
 
 extern "C" const uint32_t big_g_address = kBigGAddress;
+
+extern "C" bool candidate_is_short(bool is_1024, const int8_t* f, const int8_t* g) {
+  return is_short({is_1024}, f, g);
+}

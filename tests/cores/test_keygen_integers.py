@@ -1,4 +1,4 @@
-"""keygen's big-integer engines against Python's integers, at extremes that no seed reaches."""
+"""keygen's integer blocks against Python's integers, at extremes that no seed reaches."""
 
 import ctypes
 import math
@@ -17,7 +17,8 @@ A, B, C = 3000, 5000, 7000
 @pytest.fixture(scope="module", params=["default", "small"])
 def probe(request):
     library = native.load(Path(__file__).with_name("keygen_probe.cpp"), preset=request.param)
-    library.multiply_add.restype = library.solve_deepest.restype = ctypes.c_bool
+    for function in (library.multiply_add, library.solve_deepest, library.candidate_is_short):
+        function.restype = ctypes.c_bool
     return library
 
 
@@ -102,3 +103,20 @@ def test_bezout(probe, store, words):
             assert get(store, big_g_address, 1, words) == [Q * u]
             assert get(store, 0, 1, words) == [Q * (u * f // g)]
     assert outcomes == {False, True}
+
+
+def is_short(probe, degree, f, g):
+    padded = ([0] * (degree - len(poly)) + poly for poly in (f, g))
+    return probe.candidate_is_short(degree == 1024, *((ctypes.c_int8 * degree)(*p) for p in padded))
+
+
+def test_candidate_must_fit_the_private_key(probe, degree):
+    largest = {512: 31, 1024: 15}[degree]
+    for value in (-largest - 1, -largest, largest, largest + 1):
+        assert is_short(probe, degree, [value], []) == (abs(value) <= largest)
+        assert is_short(probe, degree, [], [value]) == (abs(value) <= largest)
+
+
+def test_squared_norm_of_a_candidate_is_at_most_16822(probe, degree):
+    assert is_short(probe, degree, [10] * 168, [1] * 22)
+    assert not is_short(probe, degree, [10] * 168, [1] * 23)
