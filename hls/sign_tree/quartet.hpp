@@ -1,0 +1,99 @@
+// The bottom of ffSampling: from a polynomial of two points to its four samples, and back.
+//
+// The reference splits and merges at this size with 1/sqrt(8) and 1/sqrt(2) instead of a root of
+// unity, which rounds differently. So this is not the engine's work, and is shorter for it.
+#ifndef FALCON_SIGN_TREE_QUARTET_HPP
+#define FALCON_SIGN_TREE_QUARTET_HPP
+
+#include <cstdint>
+
+#include "common/binary64_convert.hpp"
+#include "common/fft.hpp"
+#include "sign_tree/memories.hpp"
+#include "sign_tree/sampler.hpp"
+
+namespace falcon {
+namespace sign {
+
+constexpr Binary64 kInverseSqrt8 = {0x3FD6A09E667F3BCDU};
+
+// A quartet gives up after this many bytes. Fewer than four of their 150 trials are accepted with
+// a probability below 2^-160, whatever the centres. The rest of the reserve covers two rounds.
+constexpr uint32_t kQuartetBytes = kReserveBytes - 256;
+
+inline Complex complex_from(int32_t re, int32_t im, int32_t power = 0) {
+  return {from_integer<kSampleBits + 1>(re, power), from_integer<kSampleBits + 1>(im, power)};
+}
+
+struct Centres {
+  Complex centres;
+  Complex for_later;
+};
+
+// One datapath for the centres of both pairs. For the upper pair, `t` is the polynomial, and the
+// results are its odd and its even half. For the lower pair, `t` is those halves; the results are
+// the corrected even half, and the upper samples turned by an eighth for the merge.
+inline Centres find_centres(bool is_upper, ComplexPair t, Complex l10, int32_t upper_re,
+                            int32_t upper_im) {
+#pragma HLS INLINE off
+  const int32_t re = narrow<kSampleBits>(upper_re);
+  const int32_t im = narrow<kSampleBits>(upper_im);
+  const Complex gap = t.first - select(is_upper, t.second, complex_from(re, im));
+  // A product with 1 - i is the reference's sum and difference, to the bit.
+  const Complex product = gap * select(is_upper, Complex{kOne, -kOne}, l10);
+  const Complex turned =
+      select(is_upper, product, complex_from(re - im, re + im, 1)) * kInverseSqrt8;
+  const Complex sum = select(is_upper, t.first, product) + t.second;
+  return {select(is_upper, turned, sum), select(is_upper, half(sum), turned)};
+}
+
+struct Progress {
+  uint16_t position;
+  bool gave_up;
+};
+
+// Reads t1 or t0 of the node at level 2, and writes its z1 or z0.
+inline Progress sample_quartet(bool second, const Twig& twig, uint16_t position, Degree degree,
+                               const uint64_t ring[kRingBanks][kRingRows],
+                               const Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE
+  const uint32_t address = polynomial_address(2, second);
+  ComplexPair t = {};
+  read_pair(targets[0], targets[1], address, address + 1, t.first, t.second);
+  Pair pair = {0, 0, false, false, position};
+  int32_t upper_re = 0;
+  int32_t upper_im = 0;
+  Complex turned = kComplexZero;
+  bool is_upper = true;
+  bool gave_up = false;
+  bool done = false;
+sampler_rounds:
+  while (!done) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=2 max=4 avg=2
+    gave_up = static_cast<uint16_t>(pair.position - position) > kQuartetBytes;
+    const Binary64 inverse_sigma =
+        select(is_upper, twig.upper_inverse_sigma, twig.lower_inverse_sigma);
+    // These two overlap, so a repeated round loses nothing by finding the same centres again.
+    const Centres found = find_centres(is_upper, t, twig.l10, upper_re, upper_im);
+    const Trials trials = draw_trials(ring, pair.position, inverse_sigma, degree);
+    pair = sample_round(pair, trials, found.centres, inverse_sigma, degree, ring);
+    turned = found.for_later;
+    done = gave_up || (pair.has_im && !is_upper);
+    upper_re = is_upper ? pair.re : upper_re;
+    upper_im = is_upper ? pair.im : upper_im;
+    const bool moves_on = is_upper && pair.has_im;
+    t = {select(moves_on, found.centres, t.first), select(moves_on, found.for_later, t.second)};
+    pair.has_re = pair.has_re && !moves_on;
+    is_upper = is_upper && !moves_on;
+  }
+  const SumAndDifference<Complex> z = add_and_subtract(
+      complex_from(narrow<kSampleBits>(pair.re), narrow<kSampleBits>(pair.im)), turned);
+  write_pair(samples[0], samples[1], address, address + 1, z.sum, z.difference);
+  return {pair.position, gave_up};
+}
+
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_QUARTET_HPP

@@ -1,0 +1,165 @@
+// Falcon signing with an expanded key (specification, algorithm 10).
+#include "sign_tree/sign_tree.hpp"
+
+#include <cstdint>
+
+#include "common/interface.hpp"
+#include "common/params.hpp"
+#include "sign_tree/config.hpp"
+#include "sign_tree/digest.hpp"
+#include "sign_tree/encoder.hpp"
+#include "sign_tree/key_loader.hpp"
+#include "sign_tree/norm.hpp"
+#include "sign_tree/walk.hpp"
+
+namespace falcon {
+namespace sign {
+namespace {
+
+Status check_arguments(uint32_t key_len, uint32_t format, uint32_t capacity, uint32_t item_count) {
+  if (key_len != Degree{false}.expanded_key_bytes() &&
+      key_len != Degree{true}.expanded_key_bytes()) {
+    return kBadKeyLength;
+  }
+  if (format > kConstantTime) return kBadFormat;
+  if (item_count > kMaxBatchItems) return kBatchTooLarge;
+  const uint32_t slots = item_count == 0 ? 1 : item_count % (2 * kMaxBatchItems);
+  return capacity < slots * kSignatureSlotBytes ? kOutputTooSmall : kOk;
+}
+
+Status check_item(Item item, uint32_t message_len, uint32_t entropy_len) {
+  if (!lies_within(item.message_offset, item.message_len, message_len) ||
+      !lies_within(item.extra_offset, item.extra_len, entropy_len)) {
+    return kBadItem;
+  }
+  if (item.message_len > kMaxMessageBytes) return kBadMessageLength;
+  const bool has_seed =
+      item.extra_len > kSeedOffset && item.extra_len <= kSeedOffset + kMaxSeedBytes;
+  return has_seed ? kOk : kBadSeedLength;
+}
+
+struct Outcome {
+  Status status;
+  uint16_t len;
+  bool tries_again;
+};
+
+// The padded format signs again when s2 does not fit. The others have room for any short vector.
+Outcome outcome_of(Measures measures, uint32_t format, Degree degree) {
+  const uint32_t compressed_len = kPrefixBytes + (measures.compressed_bits + 7U) / 8;
+  const bool fits_padding =
+      measures.is_encodable && compressed_len <= degree.padded_signature_bytes();
+  if (!measures.is_short || (format == kPadded && !fits_padding)) return {kBadExpandedKey, 0, true};
+  if (!measures.is_encodable) return {kSignatureUnencodable, 0, false};
+  const uint32_t fixed_len =
+      format == kPadded ? degree.padded_signature_bytes() : degree.ct_signature_bytes();
+  return {kOk, static_cast<uint16_t>(format == kCompressed ? compressed_len : fixed_len), false};
+}
+
+// What a job's place in its batch asks of it.
+struct Job {
+  Item item;
+  Status status;  // unless kOk, the job is refused with it
+  bool loads_key;
+  bool wipes;
+};
+
+uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
+                  uint32_t format, Degree degree, Beat* slot) {
+#pragma HLS INLINE
+  static Complex basis[kBasisPoints];
+  static Complex tree[kTreePoints];
+  static Twig twigs[kMaxTwigs];
+  static Complex targets[2][kWorkRows];
+  static Complex samples[2][kWorkRows];
+  static uint64_t ring[kRingBanks][kRingRows];
+  static uint64_t nonce[kNonceWords];
+  static uint16_t point[kMaxN];
+  static int16_t s2[kMaxN];
+#pragma HLS ARRAY_PARTITION variable=basis type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=tree type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=targets type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
+#pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
+  Outcome outcome = {job.status, 0, job.status == kOk};
+attempts:
+  for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
+    const bool loads_key = job.loads_key && attempt == 0;
+    const GeneratorKey generator =
+        digest(message, entropy, job.item, attempt, degree, nonce, point, samples);
+    load_basis(key, degree, loads_key, basis);
+    outcome = {kBadExpandedKey, 0, false};
+    if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
+                           samples)) {
+      outcome = outcome_of(round_and_measure(targets, point, degree, s2), format, degree);
+    }
+  }
+  write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
+  wipe_secrets(degree, job.wipes, basis, tree, twigs, ring, targets, samples);
+  return result_word(outcome.status, outcome.len);
+}
+
+}  // namespace
+}  // namespace sign
+}  // namespace falcon
+
+uint32_t sign_tree(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
+                   const falcon::Beat* message, uint32_t message_len, const falcon::Beat* entropy,
+                   uint32_t entropy_len, uint32_t format, falcon::Beat* signature,
+                   uint32_t signature_capacity, const falcon::Beat* items, uint32_t item_count,
+                   falcon::Beat* results) {
+  using namespace falcon;
+#pragma HLS INTERFACE m_axi port=expanded_key bundle=gmem0 offset=slave depth=kCosimExpandedKeyBeats max_read_burst_length=256
+#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=entropy bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
+#pragma HLS INTERFACE s_axilite port=expanded_key bundle=control
+#pragma HLS INTERFACE s_axilite port=expanded_key_len bundle=control
+#pragma HLS INTERFACE s_axilite port=message bundle=control
+#pragma HLS INTERFACE s_axilite port=message_len bundle=control
+#pragma HLS INTERFACE s_axilite port=entropy bundle=control
+#pragma HLS INTERFACE s_axilite port=entropy_len bundle=control
+#pragma HLS INTERFACE s_axilite port=format bundle=control
+#pragma HLS INTERFACE s_axilite port=signature bundle=control
+#pragma HLS INTERFACE s_axilite port=signature_capacity bundle=control
+#pragma HLS INTERFACE s_axilite port=items bundle=control
+#pragma HLS INTERFACE s_axilite port=item_count bundle=control
+#pragma HLS INTERFACE s_axilite port=results bundle=control
+#pragma HLS INTERFACE s_axilite port=return bundle=control
+#pragma HLS AGGREGATE variable=expanded_key compact=bit
+#pragma HLS AGGREGATE variable=message compact=bit
+#pragma HLS AGGREGATE variable=entropy compact=bit
+#pragma HLS AGGREGATE variable=signature compact=bit
+#pragma HLS AGGREGATE variable=items compact=bit
+#pragma HLS AGGREGATE variable=results compact=bit
+  const Status refusal =
+      sign::check_arguments(expanded_key_len, format, signature_capacity, item_count);
+  if (refusal != kOk) return result_word(refusal, 0);
+  const Degree degree = {expanded_key_len == Degree{true}.expanded_key_bytes()};
+  const bool is_batch = item_count != 0;
+  const uint32_t jobs = is_batch ? item_count % (2 * kMaxBatchItems) : 1;
+  bool has_key = false;
+  bool key_is_bad = false;
+  uint32_t result = 0;
+sign_jobs:
+  for (uint32_t i = 0; i < jobs; ++i) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=1 max=1
+    Item item = {0, message_len, 0, entropy_len};
+    if (is_batch) item = item_from(items[i]);
+    const Status status =
+        key_is_bad ? kBadExpandedKey : sign::check_item(item, message_len, entropy_len);
+    result = sign::sign_job({item, status, !has_key, i + 1 == jobs}, expanded_key, message, entropy,
+                            format % 4, degree, signature + i * sign::kSlotBeats);
+    has_key = has_key || status == kOk;
+    key_is_bad = result == result_word(kBadExpandedKey, 0);
+    if (is_batch) results[i] = {result, 0};
+  }
+  return is_batch && !key_is_bad ? result_word(kOk, 0) : result;
+}

@@ -1,0 +1,87 @@
+// One signing attempt, from the hashed point to a lattice point near it: ffSampling as a loop.
+#ifndef FALCON_SIGN_TREE_WALK_HPP
+#define FALCON_SIGN_TREE_WALK_HPP
+
+#include <cstdint>
+
+#include "sign_tree/engine.hpp"
+#include "sign_tree/generator.hpp"
+#include "sign_tree/key_loader.hpp"
+#include "sign_tree/quartet.hpp"
+
+namespace falcon {
+namespace sign {
+
+// The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
+// that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
+inline bool find_lattice_point(const Beat* key, bool loads_tree, GeneratorKey generator,
+                               Degree degree, const Complex basis[kBasisPoints],
+                               Complex tree[kTreePoints], Twig twigs[kMaxTwigs],
+                               uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
+                               Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=run_steps limit=1
+#pragma HLS ALLOCATION function instances=refill limit=1
+  const uint32_t opening = degree.is_1024 ? kOpeningRun + 1 : kOpeningRun;
+  run_steps(opening, 0, basis, targets, samples);
+  uint16_t couples = refill(generator, 0, 0, kRunRefills[opening], ring);
+  if (!load_tree(key, degree, loads_tree, tree, twigs)) return false;
+
+  uint16_t position = 0;
+  bool gave_up = false;
+walk_twigs:
+  for (uint32_t left = degree.n() / 2; left != 0; --left) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
+    const uint32_t index = (left - 1) % kMaxTwigs;
+    const Twig twig = twigs[index];
+    const Progress progress =
+        sample_quartet(index % 2 != 0, twig, position, degree, ring, targets, samples);
+    position = progress.position;
+    gave_up = gave_up || progress.gave_up;
+    if (index != 0) {
+      // The lowest node that has both this twig and the next below it.
+      const uint32_t crossing = trailing_zeros(index);
+      run_steps(crossing, index, tree, targets, samples);
+      couples = refill(generator, couples, position, kRunRefills[crossing], ring);
+    }
+  }
+  run_steps(degree.is_1024 ? kClosingRun + 1 : kClosingRun, 0, basis, targets, samples);
+  return !gave_up;
+}
+
+// Clears every row that a job of this degree writes, if `wanted`.
+inline void wipe_secrets(Degree degree, bool wanted, Complex basis[kBasisPoints],
+                         Complex tree[kTreePoints], Twig twigs[kMaxTwigs],
+                         uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
+                         Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE off
+  const uint32_t tree_rows = degree.is_1024 ? 9 * 256 : 8 * 128;
+  const uint32_t rows = wanted ? tree_rows : 0;
+wipe_rows:
+  for (uint32_t i = 0; i < rows; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=2304
+    // Degree 512 uses the first half of each polynomial's and each level's places.
+    const uint32_t row = degree.is_1024 ? i : i / 128 * 256 + i % 128;
+    tree[2 * row] = kComplexZero;
+    tree[2 * row + 1] = kComplexZero;
+    basis[2 * row % kBasisPoints] = kComplexZero;
+    basis[(2 * row + 1) % kBasisPoints] = kComplexZero;
+    twigs[i % kMaxTwigs] = {kComplexZero, kZero, kZero};
+    targets[0][i % kWorkRows] = kComplexZero;
+    targets[1][i % kWorkRows] = kComplexZero;
+    samples[0][i % kWorkRows] = kComplexZero;
+    samples[1][i % kWorkRows] = kComplexZero;
+  wipe_ring_banks:
+    for (uint32_t bank = 0; bank < kRingBanks; ++bank) {
+#pragma HLS UNROLL
+      ring[bank][i % kRingRows] = 0;
+    }
+  }
+}
+
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_WALK_HPP
