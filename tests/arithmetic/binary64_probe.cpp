@@ -18,14 +18,24 @@ int32_t power(Binary64 operand) { return static_cast<int32_t>(operand.bits); }
 
 }  // namespace
 
+// A call through ctypes for each operand would take minutes.
+extern "C" void apply(uint64_t (*function)(uint64_t, uint64_t), const uint64_t* x,
+                      const uint64_t* y, uint64_t* out, size_t n) {
+  for (size_t i = 0; i < n; ++i) {
+    out[i] = function(x[i], y[i]);
+  }
+}
+
+// The proofs read `single_...` as LLVM IR. The tests call `probe_...`.
 #define OPERATION(name, formula)                                                                \
+  extern "C" uint64_t single_##name(uint64_t x, uint64_t y) {                                   \
+    const Binary64 a = {x};                                                                     \
+    const Binary64 b = {y};                                                                     \
+    static_cast<void>(b);                                                                       \
+    return word(formula);                                                                       \
+  }                                                                                             \
   extern "C" void probe_##name(const uint64_t* x, const uint64_t* y, uint64_t* out, size_t n) { \
-    for (size_t i = 0; i < n; ++i) {                                                            \
-      const Binary64 a = {x[i]};                                                                \
-      const Binary64 b = {y[i]};                                                                \
-      static_cast<void>(b);                                                                     \
-      out[i] = word(formula);                                                                   \
-    }                                                                                           \
+    apply(single_##name, x, y, out, n);                                                         \
   }
 
 OPERATION(add, a + b)
@@ -37,6 +47,7 @@ OPERATION(multiply, (a * b))
 OPERATION(square, square(a))
 OPERATION(divide, a / b)
 OPERATION(reciprocal, reciprocal(a))
+OPERATION(estimate_reciprocal, Binary64{falcon::binary64::estimate_reciprocal(a.fraction())})
 OPERATION(square_root, square_root(a))
 OPERATION(half, half(a))
 OPERATION(twice, twice(a))
@@ -51,11 +62,3 @@ OPERATION(from_32_bits, falcon::from_integer<32>(integer(a), power(b)))
 OPERATION(from_54_bits, falcon::from_integer<54>(integer(a), power(b)))
 OPERATION(from_55_bits, falcon::from_integer<55>(integer(a), power(b)))
 OPERATION(from_64_bits, falcon::from_integer<64>(integer(a), power(b)))
-
-// A call through ctypes for each operand would take minutes.
-extern "C" void apply(uint64_t (*function)(uint64_t, uint64_t), const uint64_t* x,
-                      const uint64_t* y, uint64_t* out, size_t n) {
-  for (size_t i = 0; i < n; ++i) {
-    out[i] = function(x[i], y[i]);
-  }
-}

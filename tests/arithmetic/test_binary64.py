@@ -5,6 +5,7 @@ with the reference's cases of minus zero laid over it.
 """
 
 import ctypes
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -152,16 +153,76 @@ def over_arrays(function, a, b, *leading):
     return out
 
 
-@pytest.mark.parametrize("count", [CHUNK, pytest.param(10_000_000, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_operation_equals_the_reference(probe, name, count):
+def assert_equals_the_reference(probe, name, a, b):
     def call(function, a, b):
         return over_arrays(probe.apply, a, b, reference.library()[f"falcon_inner_fpr_{function}"])
 
-    operands, oracle = OPERATIONS[name]
+    ours, expected = over_arrays(probe[f"probe_{name}"], a, b), OPERATIONS[name][1](call, a, b)
+    wrong = np.flatnonzero(ours != expected)[:3]
+    assert not [[f"{x[i]:016x}" for x in (a, b, ours, expected)] for i in wrong]
+
+
+@pytest.mark.parametrize("count", [CHUNK, pytest.param(10_000_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_operation_equals_the_reference(probe, name, count):
     rng = np.random.default_rng(count)
     for _ in range(count // CHUNK):
-        a, b = operands(rng)
-        ours, expected = over_arrays(probe[f"probe_{name}"], a, b), oracle(call, a, b)
-        wrong = np.flatnonzero(ours != expected)[:3]
-        assert not [[f"{x[i]:016x}" for x in (a, b, ours, expected)] for i in wrong]
+        assert_equals_the_reference(probe, name, *OPERATIONS[name][0](rng))
+
+
+def odd_significand(rng):
+    return int(rng.integers(1 << 52, 1 << 53)) | 1
+
+
+def hard_products(rng):
+    """The bits that rounding drops are a tie, or a tie but for any one bit."""
+    for dropped, bit, sign, _ in itertools.product((52, 53), range(51), (-1, 0, 1), range(40)):
+        a, tail = odd_significand(rng), (1 << dropped - 1) + sign * (1 << bit)
+        yield a, tail * pow(a, -1, 1 << dropped) % (1 << dropped) | 1 << 52
+
+
+def hard_quotients(rng):
+    """a * 2^shift is a multiple of b, give or take a few units."""
+    for shift, miss, _ in itertools.product((53, 54), (-3, -1, 1, 3), range(500)):
+        b = odd_significand(rng)
+        a = miss * pow(1 << shift, -1, b) % b
+        yield (a if a >> 52 else a + b), b
+
+
+def hard_reciprocals(_):
+    """Next to a power of two, every other reciprocal is within a hair of a tie."""
+    return ((a, a) for k in range(2000) for a in ((1 << 52) + k, (1 << 53) - 1 - k))
+
+
+def hard_roots(_):
+    """An odd 54-bit number is a tie; these radicands miss its square by a few units."""
+    for miss, shift in itertools.product(range(-3999, 4000, 8), (54, 55)):
+        root = 1
+        for bit in range(3, shift):  # Hensel's lifting of root^2 = miss modulo 2^shift
+            root += (root * root - miss >> bit & 1) << bit - 1
+        for tie in (root, (1 << shift - 1) - root, (1 << shift - 1) + root, (1 << shift) - root):
+            if tie >> 53 == 1:
+                yield tie * tie - miss, 1
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [
+        ("multiply", hard_products),
+        ("divide", hard_quotients),
+        ("reciprocal", hard_reciprocals),
+        ("square_root", hard_roots),
+    ],
+)
+def test_results_next_to_a_tie_round_as_in_the_reference(probe, name, cases):
+    operands = np.array([[float(a), float(b)] for a, b in cases(np.random.default_rng(0))])
+    assert len(operands) > 1000
+    assert_equals_the_reference(probe, name, *bits(operands.T.copy()))
+
+
+def test_every_estimate_of_a_reciprocal_is_within_the_bound_that_the_long_division_needs(probe):
+    """The estimate depends on 20 bits of the fraction, so this covers all significands."""
+    leading = np.arange(1 << 20, 2 << 20, dtype=np.uint64)
+    estimate = over_arrays(probe.probe_estimate_reciprocal, leading << 32, leading)
+    assert np.all(estimate * (leading + 1) <= 1 << 37)
+    assert np.all((10 * estimate + 22) * leading > 10 << 37)
