@@ -1,0 +1,22 @@
+# Vitis HLS, Vivado and the cores' C++ testbenches. docs/vendor-flow.md describes them.
+
+# AMD's tools have their own default clock and flow, so only what the user set is passed on.
+if_set = $(if $(filter command% environment%,$(origin $(1))),$(2) '$($(1))')
+VENDOR_FLOW = $(PYTHON) scripts/vendor_flow.py --cores '$(CORES)' --preset '$(PRESET)'
+AMD_FLOW = $(VENDOR_FLOW) $(call if_set,CLOCK_MHZ,--clock-mhz) $(call if_set,PART,--part)
+
+.PHONY: doctor testbenches bitstream vitis-csim vitis-rtl vitis-cosim vitis-synth
+
+doctor: $(PYTHON_READY) ## say which tools are here and what they allow
+	@$(PYTHON) -m falcon_hls doctor
+
+testbenches: $(PYTHON_READY) ## run each core's C++ testbench with the machine's compiler
+	@$(VENDOR_FLOW) testbench
+
+bitstream: $(PYTHON_READY) $(TOOLS_READY) ## build the ZCU104 overlay in build/overlay (needs Vivado)
+	@$(AMD_FLOW) $(call if_set,FLOW,--flow) $(call if_set,BOARD_PART,--board-part) bitstream
+
+vitis-csim vitis-rtl vitis-cosim: vitis-%: $(PYTHON_READY) $(TOOLS_READY)
+	@$(AMD_FLOW) $*
+
+vitis-synth: vitis-rtl
