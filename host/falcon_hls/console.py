@@ -1,6 +1,8 @@
 """What the commands share: the options that choose a device, and progress on standard error."""
 
 import argparse
+import contextlib
+import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
 from typing import Any, TypeVar
@@ -8,8 +10,14 @@ from typing import Any, TypeVar
 from falcon_hls import sources
 from falcon_hls.api import Falcon
 from falcon_hls.backends import BACKENDS, default_backend
+from falcon_hls.errors import SetupError
 
 Item = TypeVar("Item")
+
+EXIT_INVALID = 1  # a signature is invalid, or a check has failed
+EXIT_USAGE = 2  # a wrong option, a bad file or key, a missing tool
+EXIT_FAULT = 3  # a core has misbehaved
+EXIT_INTERRUPTED = 130
 
 
 def add_device_arguments(parser: argparse.ArgumentParser, backend: str | None = None) -> None:
@@ -24,7 +32,7 @@ def add_device_arguments(parser: argparse.ArgumentParser, backend: str | None = 
         "--preset", choices=sources.PRESETS, default="default", help="the cores' lane counts"
     )
     group.add_argument(
-        "--clock-mhz", type=float, metavar="MHZ", help="the clock that `rtl` is scheduled for"
+        "--clock-mhz", type=_clock, metavar="MHZ", help="the clock that `rtl` is scheduled for"
     )
     group.add_argument(
         "--check", action="store_true", help="compare every result with the C reference"
@@ -49,9 +57,35 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def _clock(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 1 <= float(text) <= 1000:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number between 1 and 1000")
+
+
 def printable(text: object) -> str:
     """A file's name or a message, with nothing in it that a terminal would act on."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+
+
+def say(line: str) -> None:
+    print(printable(line), flush=True)
+
+
+def complain(problem: Exception | str) -> None:
+    if isinstance(problem, OSError) and problem.filename is not None:
+        problem = f"{problem.filename}: {problem.strerror}"
+    # Only a tool's output has lines of its own; in a file's name a line break could forge one.
+    lines = str(problem).splitlines() if isinstance(problem, SetupError) else [str(problem)]
+    print("falcon-hls: " + "\n".join(map(printable, lines)), file=sys.stderr)
+
+
+def cycles_note(device: Falcon) -> str:
+    if device.last_cycles is None:
+        return ""
+    origin = "on the board" if device.backend.name == "board" else "simulated"
+    return f" ({device.last_cycles:,} cycles, {origin})"
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:

@@ -41,6 +41,17 @@ def split_signed_message(signed: bytes) -> tuple[bytes, bytes] | None:
     return message, bytes([interface.COMPRESSED_HEADER + logn]) + nonce + signed[start + 1 :]
 
 
+def signature_degree(data: Bytes) -> int | None:
+    """The degree, if header and length are those of a detached signature."""
+    for degree, sizes in SIZES.items():
+        family = data[0] - sizes.logn if data else None
+        if family == interface.COMPRESSED_HEADER and NONCE_BYTES < len(data) <= sizes.ct_signature:
+            return degree
+        if family == interface.CONSTANT_TIME_HEADER and len(data) == sizes.ct_signature:
+            return degree
+    return None
+
+
 def recognise(data: Bytes) -> str | None:
     """What the header and the length suggest, as in "a Falcon-512 public key"."""
     if not data:
@@ -54,21 +65,22 @@ def recognise(data: Bytes) -> str | None:
                 return f"a Falcon-{degree} {kind} key"
         if len(data) == sizes.expanded_key:
             return f"the bare bytes of a Falcon-{degree} expanded key"
-        compressed = family == interface.COMPRESSED_HEADER and len(data) <= sizes.ct_signature
-        ct = family == interface.CONSTANT_TIME_HEADER and len(data) == sizes.ct_signature
-        if compressed or ct:
-            return f"a Falcon-{degree} signature"
+    if signed_at := signature_degree(data):
+        return f"a Falcon-{signed_at} signature"
     if split_signed_message(bytes(data)):
         return "a signed message in NIST's `sm` form (length, nonce, message, signature)"
     return None
 
 
-def _key_shape_problem(kind: str, key: Bytes) -> str:
+def key_shape_problem(kind: str, key: Bytes) -> str | None:
+    """What is wrong with the header or the length of a `public` or `private` key."""
     if not key:
         return "it is empty"
+    headers = {_KEY_HEADERS[kind] + sizes.logn: degree for degree, sizes in SIZES.items()}
+    if key[0] in headers and len(key) == _key_size(kind, headers[key[0]]):
+        return None
     if other := recognise(key):
         return f"it looks like {other}"
-    headers = {_KEY_HEADERS[kind] + sizes.logn: degree for degree, sizes in SIZES.items()}
     for header, degree in headers.items():
         size = _key_size(kind, degree)
         headless = f"the header byte 0x{header:02X} of a Falcon-{degree} key is missing"
@@ -86,8 +98,9 @@ def _key_shape_problem(kind: str, key: Bytes) -> str:
 
 def error_for(core: str, status: Status, kind: str = "", key: Bytes = b"") -> FalconError:
     """The exception for a failed job, whose key was `public`, `private` or `expanded`."""
-    if kind in _KEY_HEADERS and status in _KEY_SHAPE_PROBLEMS:
-        return FormatError(f"malformed {kind} key: {_key_shape_problem(kind, key)}")
+    misshapen = kind in _KEY_HEADERS and status in _KEY_SHAPE_PROBLEMS
+    if misshapen and (problem := key_shape_problem(kind, key)):
+        return FormatError(f"malformed {kind} key: {problem}")
     if kind and status in _KEY_CONTENT_PROBLEMS:
         return FormatError(f"malformed {kind} key: {_KEY_CONTENT_PROBLEMS[status]}")
     if status is Status.SIGNATURE_UNENCODABLE:
@@ -98,9 +111,9 @@ def error_for(core: str, status: Status, kind: str = "", key: Bytes = b"") -> Fa
 def signature_problem(status: Status, signature: Bytes, key_degree: int) -> str:
     if not signature:
         return "it is empty"
-    seen = recognise(signature)
-    if status is Status.SIGNATURE_MISMATCH or seen in (None, f"a Falcon-{key_degree} signature"):
+    seen, degree = recognise(signature), signature_degree(signature)
+    if seen is None or degree == key_degree:
         return SIGNATURE_PROBLEMS[status]
-    if seen in (f"a Falcon-{degree} signature" for degree in SIZES):
+    if degree:
         return f"the degrees differ: it is {seen}, and the key is Falcon-{key_degree}"
     return f"it looks like {seen}, not a detached signature"

@@ -5,6 +5,8 @@ import os
 import secrets
 import stat
 import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,13 @@ from falcon_hls.errors import FormatError
 
 STANDARD_STREAM = "-"
 _CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class NewFile:
+    path: Path
+    content: bytes
+    secret: bool = False  # has mode 0600 from its creation
 
 
 def read_limited(name: str | Path, limit: int, what: str) -> bytes:
@@ -38,22 +47,37 @@ def _read_stream(stream: BinaryIO, limit: int, what: str) -> bytes:
 def write_atomically(
     path: Path, content: bytes, *, overwrite: bool = False, secret: bool = False
 ) -> None:
-    """Raises FileExistsError unless `overwrite`. A secret file has mode 0600 from its creation."""
-    partial = path.parent / f".{secrets.token_hex(8)}.partial"
+    write_together([NewFile(path, content, secret)], overwrite=overwrite)
+
+
+def write_together(files: Sequence[NewFile], *, overwrite: bool = False) -> None:
+    """All are on the disk before the first takes its name, so a full disk costs no old file.
+
+    Raises FileExistsError unless `overwrite`.
+    """
+    targets = [Path(os.path.realpath(file.path)) for file in files]
+    partials = [target.with_name(f".{secrets.token_hex(8)}.partial") for target in targets]
     try:
-        handle = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666)
-        with os.fdopen(handle, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(handle)
-        if overwrite:
-            partial.replace(path)
-        else:
-            _publish_new(partial, path)
+        for file, partial in zip(files, partials, strict=True):
+            _create(partial, file)
+        for file, partial, target in zip(files, partials, targets, strict=True):  # noqa: B007
+            if overwrite:
+                partial.replace(target)
+            else:
+                _publish_new(partial, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+        raise OSError(error.errno, error.strerror, str(file.path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        for partial in partials:
+            partial.unlink(missing_ok=True)
+
+
+def _create(path: Path, file: NewFile) -> None:
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if file.secret else 0o666)
+    with os.fdopen(handle, "wb") as stream:
+        stream.write(file.content)
+        stream.flush()
+        os.fsync(handle)
 
 
 def _publish_new(partial: Path, path: Path) -> None:

@@ -90,21 +90,3 @@ ARGUMENTS: Mapping[str, tuple[Argument, ...]] = {
 }
 
 CORES = tuple(ARGUMENTS)
-
-# Beside each core of an overlay sits a monitor (hdl/core_monitor.v) with registers of its own.
-MONITOR_MAGIC = 0x00
-MONITOR_VERSION = 0x04
-MONITOR_CORE_ID = 0x08
-MONITOR_STATUS = 0x0C
-MONITOR_STOP = 0x10  # write 1 to reset the core once its bursts have drained
-MONITOR_CYCLES_LOW = 0x14
-MONITOR_CYCLES_HIGH = 0x18
-
-STATUS_RUNNING = 1 << 0
-STATUS_READ_ERROR = 1 << 1
-STATUS_WRITE_ERROR = 1 << 2
-STATUS_STOPPING = 1 << 3
-
-MAGIC = 0x46484C53  # "FHLS"
-INTERFACE_VERSION = 1  # raise it with any change to a register map or to a buffer's layout
-CORE_IDS = {core: index for index, core in enumerate(CORES)}

@@ -48,7 +48,7 @@ uint32_t call(uint32_t (*top)(Arguments...), const uint32_t* registers) {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) uint32_t falcon_csim_run(
-    const uint32_t* registers) {
+extern "C" __attribute__((visibility("default"))) uint32_t
+falcon_csim_run(const uint32_t* registers) {
   return call(FALCON_CORE, registers);
 }

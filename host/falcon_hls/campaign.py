@@ -1,0 +1,150 @@
+"""Runs many checks of the cores, on several processes, and can resume where it stopped."""
+
+import argparse
+import concurrent.futures
+import functools
+import importlib.util
+import multiprocessing
+import signal
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from falcon_hls import console, registers, sources
+from falcon_hls.api import Falcon
+from falcon_hls.errors import CoreError, FormatError, MismatchError
+from falcon_hls.interface import DEGREES
+
+_HOST_FILES = ("api.py", "batch.py", "driver.py", "registers.py")
+_FAILURES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Check:
+    """`run` raises MismatchError for a wrong result. `name` must identify its inputs."""
+
+    core: str
+    degree: int
+    name: str
+    run: Callable[[Falcon], None]
+    cases: int = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--degree", type=int, choices=DEGREES, help="default: both")
+    parser.add_argument(
+        "--core", action="append", choices=registers.CORES, help="may be repeated (default: all)"
+    )
+    parser.add_argument("--jobs", type=console.positive, default=1, help="processes")
+    parser.add_argument(
+        "--resume", action="store_true", help="skip what these very sources have passed before"
+    )
+    console.add_device_arguments(parser)
+
+
+def degrees(args: argparse.Namespace) -> Sequence[int]:
+    return [args.degree] if args.degree else DEGREES
+
+
+def cores(args: argparse.Namespace) -> Sequence[str]:
+    return [core for core in registers.CORES if not args.core or core in args.core]
+
+
+def run(args: argparse.Namespace, title: str, checks: Sequence[Check]) -> int:
+    """Run the checks, print a line for each core and degree, and return the exit status."""
+    if args.backend == "board" and (args.resume or args.jobs > 1):
+        raise FormatError("--resume and --jobs are for the simulated backends")
+    if not checks:
+        raise FormatError("these options leave nothing to run")
+    logs = {core: _log(args, core) for core in cores(args)} if args.resume else {}
+    earlier = {core: set(log.read_text().splitlines()) for core, log in logs.items()}
+    pending = [check for check in checks if _entry(check) not in earlier.get(check.core, ())]
+    total, fresh = _tally(checks), _tally(pending)
+
+    failed = []
+    outcomes = _outcomes(args, pending)
+    for check, failure in console.progress(outcomes, f"{title} on {args.backend}", len(pending)):
+        if failure:
+            failed.append(check)
+            if len(failed) <= _FAILURES_SHOWN:
+                console.say(f"FAILED {check.core} Falcon-{check.degree} {check.name}: {failure}")
+        elif logs:
+            with logs[check.core].open("a") as log:
+                log.write(_entry(check) + "\n")
+
+    console.say(f"{title} on {args.backend}, preset {args.preset}")
+    bad = _tally(failed)
+    for row, count in total.items():
+        line = f"  {row[0]:<10} Falcon-{row[1]:<5} {count - bad[row]:>6,} of {count:,} pass"
+        resumed = count - fresh[row]
+        console.say(line + (f" ({resumed:,} in earlier runs of these sources)" if resumed else ""))
+    return console.EXIT_INVALID if failed else 0
+
+
+def _tally(checks: Sequence[Check]) -> Counter[tuple[str, int]]:
+    cases: Counter[tuple[str, int]] = Counter()
+    for check in checks:
+        cases[check.core, check.degree] += check.cases
+    return cases
+
+
+def _entry(check: Check) -> str:
+    return f"{check.degree} {check.name} passed"
+
+
+def _log(args: argparse.Namespace, core: str) -> Path:
+    """The list of passed checks, named by everything that could change their outcome."""
+    files = sources.with_includes([sources.core_source(core)])
+    files += [sources.PACKAGE / name for name in _HOST_FILES]
+    flow = importlib.util.find_spec("hlsflow")
+    if args.backend == "rtl" and flow and flow.origin:
+        files += sorted(Path(flow.origin).parent.glob("*.py"))
+    stamp = sources.fingerprint(files, console.backend_options(args), args.check)
+    path = sources.build_root() / "passed" / f"{core}-{args.backend}-{stamp}.txt"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    return path
+
+
+def _outcomes(args: argparse.Namespace, checks: Sequence[Check]) -> Iterator[tuple[Check, str]]:
+    if args.jobs == 1:
+        with console.open_device(args, verify_signatures=False) as device:
+            yield from ((check, _failure(check, device)) for check in checks)
+        return
+    pool = concurrent.futures.ProcessPoolExecutor(
+        args.jobs, multiprocessing.get_context("spawn"), _start_worker, (args,)
+    )
+    try:
+        futures = {pool.submit(_work, check): check for check in checks}
+        for future in concurrent.futures.as_completed(futures):
+            yield futures[future], future.result()
+    except concurrent.futures.BrokenExecutor:
+        raise CoreError("a worker process died; --jobs 1 shows why") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _failure(check: Check, device: Falcon) -> str:
+    try:
+        check.run(device)
+    except (MismatchError, CoreError, FormatError) as error:
+        return str(error)
+    return ""
+
+
+_worker_arguments = argparse.Namespace()
+
+
+def _start_worker(args: argparse.Namespace) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the pool down
+    vars(_worker_arguments).update(vars(args))
+
+
+@functools.cache
+def _worker_device() -> Falcon:
+    return console.open_device(_worker_arguments, verify_signatures=False)
+
+
+def _work(check: Check) -> str:
+    return _failure(check, _worker_device())

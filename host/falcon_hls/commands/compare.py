@@ -1,0 +1,65 @@
+"""falcon-hls compare"""
+
+import argparse
+import functools
+import random
+from collections.abc import Iterator
+
+from falcon_hls import campaign, console, reference
+from falcon_hls.api import Falcon
+from falcon_hls.expanded_key import ExpandedKey
+from falcon_hls.interface import FORMATS, NONCE_BYTES
+
+# The reference's key generation is the slow part, so signatures share a key within a check.
+_CASES_PER_CHECK = {"keygen": 1, "expand_sk": 1, "sign_tree": 25, "verify": 100}
+_LONGEST_MESSAGE = 400  # three blocks of SHAKE256
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--count", type=console.positive, default=100, help="cases for each core and degree"
+    )
+    parser.add_argument("--series", type=int, default=0, help="chooses the random inputs")
+    campaign.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    args.check = True  # the device itself compares every result
+    checks = [
+        check
+        for core in campaign.cores(args)
+        for degree in campaign.degrees(args)
+        for check in _checks(core, degree, args.count, args.series)
+    ]
+    return campaign.run(args, "random inputs against the C reference", checks)
+
+
+def _checks(core: str, degree: int, count: int, series: int) -> Iterator[campaign.Check]:
+    for first in range(0, count, _CASES_PER_CHECK[core]):
+        cases = min(_CASES_PER_CHECK[core], count - first)
+        name = f"series {series} cases {first} to {first + cases - 1}"
+        run_cases = functools.partial(_run_cases, core, degree, name, cases)
+        yield campaign.Check(core, degree, name, run_cases, cases)
+
+
+def _run_cases(core: str, degree: int, name: str, cases: int, device: Falcon) -> None:
+    rng = random.Random(f"{core} {degree} {name}")
+    key_seed = rng.randbytes(rng.randint(16, 160))
+    if core == "keygen":
+        device.keygen(degree, key_seed)
+        return
+    public_key, private_key = reference.keygen(degree, key_seed)
+    if core == "expand_sk":
+        device.expand(private_key)
+        return
+    key = ExpandedKey(reference.expand(private_key), public_key)
+    for _ in range(cases):
+        message = rng.randbytes(rng.randint(0, _LONGEST_MESSAGE))
+        job = message, rng.randbytes(NONCE_BYTES), rng.randbytes(48), rng.choice(FORMATS)
+        if core == "sign_tree":
+            device.sign(key, *job)
+            continue
+        signature = bytearray(reference.sign(key.tobytes(), *job))
+        device.verify(public_key, message, signature)
+        signature[rng.randrange(len(signature))] ^= 1 << rng.randrange(8)
+        device.verify(public_key, message, signature)

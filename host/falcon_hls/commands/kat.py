@@ -1,0 +1,86 @@
+"""falcon-hls kat"""
+
+import argparse
+import functools
+import hashlib
+
+from falcon_hls import campaign, checking, console, containers, kat, reference
+from falcon_hls.api import Falcon
+from falcon_hls.bench.samples import known_answer_keygen
+from falcon_hls.commands import io
+from falcon_hls.errors import FormatError, MismatchError
+from falcon_hls.expanded_key import ExpandedKey
+from falcon_hls.files import read_limited
+from falcon_hls.kat import Record
+
+_MAX_RSP_BYTES = 1 << 26
+_SOURCE = "the known answer"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE.rsp", help="default: NIST's records, generated here"
+    )
+    parser.add_argument(
+        "--count", type=console.positive, help="only so many records of each degree or file"
+    )
+    campaign.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    degrees = campaign.degrees(args)
+    sets = [_read(name) for name in args.files] or [list(kat.records(n)) for n in degrees]
+    checks = [
+        campaign.Check(core, record.degree, _name(record), functools.partial(_CHECKS[core], record))
+        for core in campaign.cores(args)
+        for records in sets
+        for record in records[: args.count]
+        if record.degree in degrees
+    ]
+    return campaign.run(args, "known answers", checks)
+
+
+def _read(name: str) -> list[Record]:
+    with io.about(name):
+        text = containers.as_text(read_limited(name, _MAX_RSP_BYTES, "a .rsp file"))
+        if text is None:
+            raise FormatError("it is not text; if it is compressed, unpack it first")
+        return kat.parse_rsp(text)
+
+
+def _name(record: Record) -> str:
+    digest = hashlib.sha256(kat.format_rsp(record.degree, [record])).hexdigest()
+    return f"record {record.count} ({digest[:12]})"
+
+
+def _keygen(record: Record, device: Falcon) -> None:
+    if device.backend.name == "rtl" and known_answer_keygen(device, record):
+        return  # simulated once, for this and for the benchmark
+    public_key, private_key = device.keygen(record.degree, record.key_seed)
+    checking.require_equal("private key", private_key, record.private_key, _SOURCE)
+    checking.require_equal("public key", public_key, record.public_key, _SOURCE)
+
+
+def _expand(record: Record, device: Falcon) -> None:
+    """The known answers miss rounding faults, which the expanded key shows."""
+    key = device.expand(record.private_key)
+    checking.require_equal("public key", key.public_key, record.public_key, _SOURCE)
+    checking.require_equal("expanded key", key.tobytes(), reference.expand(record.private_key))
+
+
+def _sign(record: Record, device: Falcon) -> None:
+    """With the reference's expanded key, which `_expand` holds equal to the core's."""
+    key = ExpandedKey(reference.expand(record.private_key), record.public_key)
+    signature = device.sign(key, record.message, record.nonce, record.sign_seed)
+    checking.require_equal("signature", signature, record.signature, _SOURCE)
+
+
+def _verify(record: Record, device: Falcon) -> None:
+    (verdict,) = device.verdicts(record.public_key, [record.message], [record.signature])
+    if not verdict:
+        raise MismatchError(f"the recorded signature is rejected: {verdict.reason}")
+    if device.verify(record.public_key, record.message + b"\0", record.signature):
+        raise MismatchError("the recorded signature is accepted for another message")
+
+
+_CHECKS = {"keygen": _keygen, "expand_sk": _expand, "sign_tree": _sign, "verify": _verify}
