@@ -1,0 +1,76 @@
+# `make help` lists the targets. Each one installs what it needs into .venv/ and .tools/.
+
+ALL_CORES := keygen expand_sk sign_tree verify
+CORE ?=
+CORES = $(or $(CORE),$(ALL_CORES))
+PRESET ?= default
+FLOW ?= open
+CLOCK_MHZ ?= 250
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+ifneq ($(filter-out $(ALL_CORES),$(CORE)),)
+$(error CORE=$(CORE): choose from $(ALL_CORES))
+endif
+ifeq ($(filter default small,$(PRESET)),)
+$(error PRESET=$(PRESET): choose default or small)
+endif
+ifeq ($(filter open vitis,$(FLOW)),)
+$(error FLOW=$(FLOW): choose open or vitis)
+endif
+
+PYTHON := .venv/bin/python
+FALCON_HLS := $(PYTHON) -m falcon_hls
+PYTHON_READY := .venv/.ready
+DEV_READY := .venv/.ready-dev
+TOOLS_READY := tools-ready
+
+DEVICE_OPTIONS = --preset $(PRESET) --clock-mhz $(CLOCK_MHZ)
+CAMPAIGN_OPTIONS = $(DEVICE_OPTIONS) $(addprefix --core ,$(CORE)) --jobs $(JOBS) --resume
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.PHONY: help demo test test-slow csim rtl cosim synth open-csim open-cosim setup tools-ready clean
+
+help: ## list the targets
+	@grep -hE '^[a-z][a-z0-9 -]*:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | \
+	  awk -F '\t' '{printf "  make %-16s %s\n", $$1, $$2}'
+	@printf '\n  %s\n  %s\n' 'CORE="$(ALL_CORES)" (any of them)  PRESET=default|small' \
+	  'FLOW=open|vitis  CLOCK_MHZ=$(CLOCK_MHZ)  JOBS=$(JOBS)'
+
+demo: $(PYTHON_READY) $(TOOLS_READY) ## compile the cores to Verilog, run all four, compare with the C reference
+	@$(FALCON_HLS) demo $(DEVICE_OPTIONS)
+
+test: $(DEV_READY) $(TOOLS_READY) ## the test suite
+	$(PYTHON) -m pytest -n $(JOBS) --dist loadfile --preset $(PRESET) $(PYTEST_ARGS)
+
+test-slow: $(DEV_READY) $(TOOLS_READY) ## the tests that are too long for `make test`
+	$(PYTHON) -m pytest -n $(JOBS) -m slow --preset $(PRESET) $(PYTEST_ARGS)
+
+csim: $(FLOW)-csim ## the C++ testbenches and, in the open flow, all known answers on the C++
+rtl: $(FLOW)-rtl ## compile the cores to Verilog
+cosim: $(FLOW)-cosim ## simulate the Verilog; in the open flow, on all known answers
+synth: $(FLOW)-synth ## resources and clock estimate of each core
+
+open-csim: $(PYTHON_READY) testbenches
+	$(FALCON_HLS) kat --backend csim $(CAMPAIGN_OPTIONS)
+
+open-cosim: $(PYTHON_READY) $(TOOLS_READY)
+	$(FALCON_HLS) kat --backend rtl $(CAMPAIGN_OPTIONS)
+
+setup: $(DEV_READY) $(TOOLS_READY) ## only install the Python packages and the tools
+
+$(PYTHON_READY): pyproject.toml
+	@scripts/setup_python.sh reference
+	@touch $@
+
+$(DEV_READY): $(PYTHON_READY)
+	@scripts/setup_python.sh report dev
+	@touch $@
+
+tools-ready:
+	@scripts/setup_tools.sh
+
+clean: ## remove build/ and dist/, which hold all that is built, measured or cached
+	rm -rf build dist
+
+include $(sort $(wildcard mk/*.mk))

@@ -1,0 +1,9 @@
+# The tools that `make` installs into .tools/. Cycle counts depend on the version of clang.
+channels:
+  - conda-forge
+dependencies:
+  - clangxx=19.1.7
+  - clang-tools=19.1.7
+  - verilator=5.052
+  - yosys=0.69
+  - tk  # tclsh, for the tests of the vendor scripts

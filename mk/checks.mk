@@ -1,0 +1,49 @@
+# Lint, the long runs, and the checks that need more than the test suite does.
+
+.PHONY: lint lint-python lint-cpp format compare soak acceptance wheel test-install test-interop
+
+tool = $(firstword $(wildcard .tools/bin/$(1)) $(1))
+CPP_FILES = $(shell git ls-files '*.[ch]pp' '*.[ch]')
+FORMAT_CPP = $(PYTHON) scripts/format_cpp.py --clang-format $(call tool,clang-format)
+TIDY_SOURCES = $(foreach core,$(CORES),hls/$(core)/$(core).cpp)
+
+lint: lint-python lint-cpp ## ruff, mypy, clang-format, clang-tidy; generated tables are current
+
+lint-python: $(DEV_READY)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+	$(PYTHON) scripts/generate_tables.py --check
+
+lint-cpp: $(PYTHON_READY) $(TOOLS_READY)
+	@$(FORMAT_CPP) --check $(CPP_FILES)
+	printf '%s\n' $(TIDY_SOURCES) | \
+	  xargs -P $(JOBS) -I {} $(call tool,clang-tidy) --quiet {} -- -std=c++14 -Ihls
+
+format: $(DEV_READY) $(TOOLS_READY) ## format the Python and the C++
+	$(PYTHON) -m ruff format .
+	@$(FORMAT_CPP) $(CPP_FILES)
+
+BACKEND ?= csim
+BACKEND_READY = $(PYTHON_READY) $(if $(filter rtl,$(BACKEND)),$(TOOLS_READY))
+
+compare: $(BACKEND_READY) ## COUNT=10000 random cases for each core and degree against the C reference
+	$(FALCON_HLS) compare --backend $(BACKEND) --count $(or $(COUNT),10000) $(CAMPAIGN_OPTIONS)
+
+soak: $(BACKEND_READY) ## mixed jobs from four threads: 100,000, or 2,000 with BACKEND=rtl
+	$(FALCON_HLS) soak --backend $(BACKEND) $(DEVICE_OPTIONS) \
+	  --count $(or $(COUNT),$(if $(filter rtl,$(BACKEND)),2000,100000))
+
+acceptance: ## csim, cosim, compare and both soaks; all but the soaks resume if interrupted
+	$(MAKE) open-csim open-cosim
+	$(MAKE) compare soak BACKEND=csim
+	$(MAKE) soak BACKEND=rtl
+
+wheel: $(PYTHON_READY) ## build the wheel into dist/
+	$(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist .
+
+test-install: $(DEV_READY) $(TOOLS_READY) ## install from a wheel and from git, and sign outside the checkout
+	$(PYTHON) -m pytest -m slow tests/host/test_install.py $(PYTEST_ARGS)
+
+test-interop: $(DEV_READY) ## exchange keys and signatures with Bouncy Castle (needs Java and Maven)
+	$(PYTHON) -m pytest -m slow tests/host/test_bouncy_castle.py
