@@ -54,7 +54,7 @@ save_nonce:
     const WordPair words = words_at(encoded, i);
     nonce[i] = (words.first >> 8) | (words.second << 56);
   }
-  copy_beats(signatures + offset / kBeatBytes, encoded,
+  copy_beats(signatures + (status == kOk ? offset / kBeatBytes : 0), encoded,
              status == kOk ? beats_up_to(len, kSignatureBeats) : 0);
   const Status header = check_signature_header(static_cast<uint8_t>(encoded[0].low), len, degree);
   return status == kOk ? header : status;

@@ -1,0 +1,57 @@
+// The verify core against falcon_verify, on single jobs and on batches.
+#include "verify/verify.hpp"
+
+#include "harness.hpp"
+
+using namespace falcon;
+using namespace fuzz;
+
+namespace {
+
+bool is_well_formed(const Bytes& key) {
+  uint16_t h[kMaxN];
+  return key.size() > 1 && (key[0] == 9 || key[0] == 10) &&
+         falcon_inner_modq_decode(h, key[0], &key[1], key.size() - 1) == key.size() - 1;
+}
+
+void check_verdict(Status status, const Bytes& key, const Bytes& message, const Bytes& signature) {
+  constexpr int kFormatError = -3;
+  const int code = falcon_verify(signature.data(), signature.size(), 0, key.data(), key.size(),
+                                 message.data(), message.size(), scratch(), kScratchBytes);
+  REQUIRE(status <= kBadSignaturePadding);
+  REQUIRE((status == kOk) == (code == 0));
+  REQUIRE(status != kSignatureMismatch || code != kFormatError);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  Input input(data, size);
+  const Bytes key = input.field();
+  Buffer items(input.field());
+  const Bytes message = input.field();
+  const Bytes signature = input.rest();
+  const uint32_t count = items.size() / kBeatBytes;
+  Buffer results(size_t{count} * kBeatBytes);
+  const Status status = status_of(verify(Buffer(key).beats(), key.size(), Buffer(message).beats(),
+                                         message.size(), Buffer(signature).beats(),
+                                         signature.size(), items.beats(), count, results.beats()));
+  if (!is_well_formed(key)) {
+    REQUIRE(status >= kBadKeyHeader && status <= kBadKeyValue);
+    return 0;
+  }
+  if (count == 0) check_verdict(status, key, message, signature);
+  for (uint32_t i = 0; i < count; ++i) {
+    REQUIRE(status == kOk);
+    const Item item = item_from(items.beats()[i]);
+    const Status verdict = status_of(results.beats()[i].low);
+    if (is_inside(item.message_offset, item.message_len, message) &&
+        is_inside(item.extra_offset, item.extra_len, signature)) {
+      check_verdict(verdict, key, slice(message, item.message_offset, item.message_len),
+                    slice(signature, item.extra_offset, item.extra_len));
+    } else {
+      REQUIRE(verdict == kBadItem);
+    }
+  }
+  return 0;
+}
