@@ -100,7 +100,7 @@ DecodedSignature decode_signature(const Beat signature[kSignatureBufferBeats], u
 #pragma HLS INLINE
   const bool is_constant_time = (signature[0].low & 0xF0) == kConstantTimeHeader;
   const bool may_be_padded = len == degree.padded_signature_bytes();
-  const uint32_t end = len % 2048;
+  const auto end = static_cast<uint16_t>(len % 2048);
   CompressedReader reader;
   uint16_t count = 0;
   uint32_t squared_norm = 0;

@@ -82,7 +82,11 @@ def _seeds(target, degree):
             batch = items((0, 50, 0, len(signature)), (16, 2, 0, len(signature)))
             yield from (joined(target, public_key, i, MESSAGE, signature) for i in (b"", batch))
     elif target == "expand_sk":
-        yield joined(target, sizes.expanded_key // 2, sizes.public_key, private_key)
+        # Nearly any change to a real key makes G long. These two stay acceptable under many.
+        one, small = [1] + [0] * (degree - 1), [i * i % 7 - 3 for i in range(degree)]
+        loose = crafting.private_key(one, one, small), crafting.private_key(small, one, small)
+        for key in (private_key, *loose):
+            yield joined(target, sizes.expanded_key // 2, sizes.public_key, key)
     elif target == "sign_tree":
         for index in range(len(FORMATS)):
             start = (DEGREES.index(degree), index, 2 * SIGNATURE_SLOT_BYTES)
