@@ -5,11 +5,11 @@ from typing import Any
 
 from .naming import Names
 from .netlist import Netlist, SynthError
-from .resources import count_by_instance, count_resources
+from .resources import count_by_instance, count_resources, describe
 from .timing import slowest_paths
 from .yosys import find_yosys, mapped_netlist, yosys_version
 
-__all__ = ["SynthError", "analyse", "find_yosys", "synthesise"]
+__all__ = ["SynthError", "analyse", "find_yosys", "summary", "synthesise"]
 
 
 def analyse(netlist: Netlist, verilog: str, path_count: int = 20) -> dict[str, Any]:
@@ -37,3 +37,9 @@ def synthesise(
         raise SynthError(f"cannot read {source}: {error}") from error
     netlist = mapped_netlist(verilog, top, yosys, cache)
     return {"top": top, "tool": yosys_version(yosys), **analyse(netlist, verilog, path_count)}
+
+
+def summary(result: dict[str, Any]) -> str:
+    period = result["period_ns"]
+    clock = f"{period:.2f} ns, {result['mhz']:.0f} MHz (estimated)" if period else "no timed path"
+    return f"{describe(result['resources'])}; {clock}"

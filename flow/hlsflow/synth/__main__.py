@@ -7,11 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from . import SynthError, synthesise
-
-
-def _resources(used: dict[str, float]) -> str:
-    return ", ".join(f"{count:g} {resource.upper()}" for resource, count in used.items())
+from . import SynthError, summary, synthesise
+from .resources import describe
 
 
 def _print_path(path: dict[str, Any]) -> None:
@@ -59,10 +56,8 @@ def main() -> int:
         _print_path(path)
     if args.instances:
         for name, used in sorted(result["instances"].items(), key=lambda item: -item[1]["lut"]):
-            print(f"{name or top:40} {_resources(used)}")
-    period = result["period_ns"]
-    clock = f"{period:.2f} ns, {result['mhz']:.0f} MHz (estimated)" if period else "no timed path"
-    print(f"{_resources(result['resources'])}; {clock}")
+            print(f"{name or top:40} {describe(used)}")
+    print(summary(result))
     return 0
 
 

@@ -37,6 +37,10 @@ def count_resources(cells: Iterable[Cell]) -> dict[str, float]:
     return used
 
 
+def describe(used: dict[str, float]) -> str:
+    return ", ".join(f"{count:g} {resource.upper()}" for resource, count in used.items())
+
+
 def count_by_instance(netlist: Netlist, names: Names) -> dict[str, dict[str, float]]:
     """Resources of each instance in the top module, with the top's own under "". They add up.
 

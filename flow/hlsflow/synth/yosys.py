@@ -67,7 +67,7 @@ def _map(verilog: str, top: str, yosys: str, script: str, stored: Path) -> None:
 
 
 def _run(yosys: str, arguments: list[str], directory: Path | None = None) -> str:
-    program = os.path.abspath(yosys) if os.sep in yosys else yosys
+    program = str(Path(yosys).absolute()) if os.sep in yosys else yosys
     try:
         done = subprocess.run(
             [program, *arguments], cwd=directory, capture_output=True, text=True, check=False

@@ -232,6 +232,35 @@ def read_utilization(path: Path) -> Utilization:
     )
 
 
+def read_hierarchy(path: Path) -> dict[str, Resources]:
+    """The output of `report_utilization -hierarchical`, by instance name, outermost first."""
+    text = read_text(path)
+    is_closed = text.rpartition("|")[2].lstrip().startswith("+-")
+    header, *rows = [row for row in _table_rows(text) if len(row) > 5] or [[]]
+    if not (rows and is_closed and {"Instance", "Total LUTs", "FFs"} <= set(header)):
+        raise ReportError(f"{path}: truncated, or not a hierarchical Vivado utilization report")
+    instances: dict[str, Resources] = {}
+    for row in rows:
+        if len(row) != len(header):
+            raise ReportError(f"{path}: truncated in the row of {row[0]}")
+        # With -hierarchical_percentages a cell reads 12(0.01%).
+        used = {
+            name: _number(cell.partition("(")[0]) for name, cell in zip(header, row, strict=True)
+        }
+        whole, halves = used.get("RAMB36"), used.get("RAMB18")
+        instances.setdefault(
+            row[0],
+            {
+                "lut": used["Total LUTs"],
+                "ff": used["FFs"],
+                "dsp": used.get("DSP Blocks", used.get("DSP48 Blocks")),
+                "bram36": None if whole is None or halves is None else whole + halves / 2,
+                "uram": used.get("URAM"),
+            },
+        )
+    return instances
+
+
 def read_timing(path: Path) -> Timing:
     """The output of Vivado's `report_timing_summary`."""
     text = read_text(path)

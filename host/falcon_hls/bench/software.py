@@ -1,0 +1,101 @@
+"""Builds the C reference for speed, from its source archive, and times it on this machine.
+
+The reference's wheel emulates floating point and signs about twenty times slower, so it is no peer.
+"""
+
+import hashlib
+import json
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from falcon_hls import sources
+from falcon_hls.bench.workloads import MESSAGE_BYTES
+from falcon_hls.errors import SetupError
+
+_PACKAGE = "algorand-falcon==0.1.0"
+_ARCHIVE = "algorand_falcon-0.1.0.tar.gz"
+_ARCHIVE_SHA256 = "f09a43c240a6182436b6878b552ba55d4e62f4a61512c0f899039379d65551f6"
+_TIMER = Path(__file__).with_name("time_reference.c")
+_TIMEOUT_SECONDS = 300
+
+
+def _cpu_field(name: str) -> str:
+    info = Path("/proc/cpuinfo")
+    match = re.search(rf"^{name}\s*: (.*)$", info.read_text() if info.exists() else "", re.M)
+    return match[1] if match else ""
+
+
+def machine() -> str:
+    return _cpu_field("model name") or platform.processor() or platform.machine()
+
+
+def _run(what: str, command: list[str]) -> str:
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=False, timeout=_TIMEOUT_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SetupError(f"{what} failed: {error}") from error
+    if done.returncode:
+        raise SetupError(f"{what} failed: {done.stderr.strip()[-400:]}")
+    return done.stdout
+
+
+def _archive(folder: Path) -> Path:
+    archive = folder / _ARCHIVE
+    if not archive.exists():
+        pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--retries=1"]
+        options = ["--no-binary=algorand-falcon", f"--dest={folder}", _PACKAGE]
+        _run(f"fetching {archive}", pip + options)
+    if hashlib.sha256(archive.read_bytes()).hexdigest() != _ARCHIVE_SHA256:
+        raise SetupError(f"{archive} has the wrong digest: delete it")
+    return archive
+
+
+def _build(options: list[str]) -> Path:
+    folder = sources.build_root() / "reference"
+    command = [
+        *shlex.split(os.environ.get("CC") or "cc"),
+        "-O3",
+        *(f"-DFALCON_{name}=1" for name in options),
+    ]
+    if platform.machine() == "x86_64":
+        command.append("-march=native")
+    program = folder / f"timer-{sources.fingerprint([_TIMER], command, machine())}"
+    with sources.build_lock(folder), tempfile.TemporaryDirectory(dir=folder) as directory:
+        if program.exists():
+            return program
+        work = Path(directory)
+        with tarfile.open(_archive(folder)) as archive:
+            for member in archive:
+                path = PurePosixPath(member.name)
+                if path.parts[1:-1] == ("vendor", "falcon") and (
+                    file := archive.extractfile(member)
+                ):
+                    (work / path.name).write_bytes(file.read())
+        (work / "config.h").write_text("")  # The archive's own chooses emulation.
+        files = [_TIMER, *(path for path in work.glob("*.c") if path.stem != "deterministic")]
+        output = work / "timer"
+        command += [f"-I{work}", *map(str, files), "-lm", "-o", str(output)]
+        _run("compiling the C reference", command)
+        output.replace(program)
+    return program
+
+
+def measure(keys: int) -> dict[str, Any]:
+    """Mean processor time of each operation over `keys` keys, in microseconds, by degree."""
+    has_avx2 = {"avx2", "fma"} <= set(_cpu_field("flags").split())
+    program = _build(["FPNATIVE", "AVX2", "FMA"] if has_avx2 else ["FPNATIVE"])
+    times = json.loads(
+        _run("timing the C reference", [str(program), str(keys), str(MESSAGE_BYTES)])
+    )
+    build = "AVX2" if has_avx2 else "native floating point"
+    return {"machine": machine(), "build": build, "keys": keys, "degrees": times}

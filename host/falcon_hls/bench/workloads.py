@@ -1,0 +1,93 @@
+"""The inputs of each measurement. They are the same on every run, and every result is checked."""
+
+import functools
+import hashlib
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+from falcon_hls import kat, reference
+from falcon_hls.api import Falcon
+from falcon_hls.checking import require_equal
+from falcon_hls.errors import MismatchError
+from falcon_hls.expanded_key import ExpandedKey
+from falcon_hls.interface import NONCE_BYTES
+
+MESSAGE_BYTES = 50
+LONG_MESSAGE_BYTES = (1 << 20, 10 << 20)
+BATCH_ITEMS = {"verify": 100, "sign_tree": 20}
+# With these seeds the first candidate is accepted, which keeps the pinned runs short.
+_PINNED_KEY_SEEDS = {512: struct.pack("<3I", 0, 17, 0), 1024: struct.pack("<3I", 0, 15, 0)}
+PINNED = -1
+
+
+class Job(NamedTuple):
+    """One start of a core. `number` chooses the key, the messages and the randomness."""
+
+    core: str
+    degree: int
+    number: int
+    items: int = 1
+    message_bytes: int = MESSAGE_BYTES
+
+
+class Workload(NamedTuple):
+    run: Callable[[Falcon], list[object]]
+    expected: list[object]
+
+    def check(self, job: Job, results: list[object]) -> None:
+        what = f"result of {job.core} on input {job.number} of Falcon-{job.degree}"
+        for result, expected in zip(results, self.expected, strict=True):
+            if isinstance(result, bytes) and isinstance(expected, bytes):
+                require_equal(what, result, expected)
+            elif result != expected:
+                raise MismatchError(f"the {what} is {result}, unlike the C reference's")
+
+
+def _random(size: int, *label: object) -> bytes:
+    return hashlib.shake_256(" ".join(map(str, ("bench", *label))).encode()).digest(size)
+
+
+@functools.lru_cache(maxsize=256)
+def _key(degree: int, number: int) -> tuple[bytes, bytes, bytes]:
+    """Seed, public and private key. The first hundred are those of NIST's known answers."""
+    if 0 <= number < kat.RECORD_COUNT:
+        record = kat.records(degree)[number]
+        return record.key_seed, record.public_key, record.private_key
+    seed = _PINNED_KEY_SEEDS[degree] if number == PINNED else _random(48, "key", degree, number)
+    return seed, *reference.keygen(degree, seed)
+
+
+def prepare(job: Job) -> Workload:
+    if job.core in BATCH_ITEMS:
+        return _signatures(job)
+    seed, public_key, private_key = _key(job.degree, job.number)
+    if job.core == "keygen":
+        return Workload(
+            lambda device: [*device.keygen(job.degree, seed)], [public_key, private_key]
+        )
+
+    def expand(device: Falcon) -> list[object]:
+        key = device.expand(private_key)
+        return [key.tobytes(), key.public_key]
+
+    return Workload(expand, [reference.expand(private_key), public_key])
+
+
+def _signatures(job: Job) -> Workload:
+    _, public_key, private_key = _key(job.degree, min(job.number, job.number % kat.RECORD_COUNT))
+    expanded = reference.expand(private_key)
+    messages, nonces, seeds = (
+        [_random(size, what, job.degree, job.number, item) for item in range(job.items)]
+        for what, size in (("message", job.message_bytes), ("nonce", NONCE_BYTES), ("seed", 48))
+    )
+    signatures = [
+        reference.sign(expanded, *row) for row in zip(messages, nonces, seeds, strict=True)
+    ]
+    if job.core == "verify":
+        return Workload(
+            lambda device: [*device.verify_many(public_key, messages, signatures)],
+            [True] * job.items,
+        )
+    key = ExpandedKey(expanded, public_key)
+    return Workload(lambda device: [*device.sign_many(key, messages, nonces, seeds)], [*signatures])

@@ -1,0 +1,253 @@
+"""Gathers the report from whatever has been run. It runs no tool itself."""
+
+import contextlib
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from falcon_hls import sources
+from falcon_hls.interface import DEGREES
+from falcon_hls.report import layout, profile, vendor
+from falcon_hls.report.files import ReportError, read_json, read_text
+from falcon_hls.report.model import MISSING, OVERLAY, RESOURCES, Key, Report
+
+_BOARD_PLL_MHZ = 1500
+_SMALLEST_DIVIDER = 5
+_PROFILE_PARTS = 16
+# These are listed even when nothing has produced them.
+_EXPECTED_BY_DEGREE = (("rtl", "cycles_mean"), ("rtl+yosys", "time_us"), ("board", "call_us"))
+_EXPECTED = (
+    *(("yosys", metric) for metric in (*RESOURCES, "mhz")),
+    *(("vitis", "lut"), ("cosim", "cycles_mean"), ("vivado", "lut")),
+)
+
+
+def board_clock(estimated_mhz: float) -> float:
+    """The fastest clock of the board, up to 300 MHz, that the estimate meets."""
+    return _BOARD_PLL_MHZ / max(_SMALLEST_DIVIDER, math.ceil(_BOARD_PLL_MHZ / estimated_mhz))
+
+
+def collect(root: Path, presets: Sequence[str], cores: Sequence[str]) -> Report:
+    """A file that cannot be read is named in `problems`, and the rest is still reported."""
+    report = Report(list(presets), list(cores))
+    for preset, core in itertools.product(presets, cores):
+        of_core = _Core(report, root, preset, core)
+        of_core.add_open_flow()
+        of_core.add_vitis()
+        for backend in ("board", "csim"):
+            of_core.add_bench(backend, sources.core_fingerprint(core))
+    _add_software(report, layout.software_file(root))
+    _add_vivado(report, layout.vivado_folder(root))
+    measured = {key.preset for key in report.figures}
+    report.presets = [preset for preset in presets if preset in measured] or [presets[0]]
+    for preset, core in itertools.product(report.presets, cores):
+        for source, metric in _EXPECTED:
+            report.figures.setdefault(Key(source, preset, core, None, metric), MISSING)
+        for (source, metric), degree in itertools.product(_EXPECTED_BY_DEGREE, DEGREES):
+            report.figures.setdefault(Key(source, preset, core, degree, metric), MISSING)
+    return report
+
+
+@contextlib.contextmanager
+def _reading(report: Report, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except ReportError as error:
+        report.problems.append(str(error))
+    except (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
+        report.problems.append(f"{path}: damaged, or written by another version ({error!r})")
+
+
+def _microseconds(seconds: float | None) -> float | None:
+    return None if seconds is None else 1e6 * seconds
+
+
+class _Core:
+    """Adds the figures of one core in one preset."""
+
+    def __init__(self, report: Report, root: Path, preset: str, core: str) -> None:
+        self.report, self.root, self.preset, self.core = report, root, preset, core
+
+    def add(
+        self, source: str, degree: int | None, values: Mapping[str, float | None], stale: bool
+    ) -> None:
+        for metric, value in values.items():
+            self.report.add(Key(source, self.preset, self.core, degree, metric), value, stale)
+
+    def add_open_flow(self) -> None:
+        current = layout.open_flow_sources(self.core)
+        bench, synth = self.add_bench("rtl", current), self._add_synth(current)
+        if not (bench or synth):
+            return
+        same_rtl = bool(bench) and bench.get("verilog") == synth.get("verilog")
+        if same_rtl and current in (bench["sources"], synth["sources"]):
+            # The sources have changed since one of the two ran, but not their Verilog.
+            bench, synth = (
+                self.add_bench("rtl", bench["sources"]),
+                self._add_synth(synth["sources"]),
+            )
+            bench["sources"] = synth["sources"] = current
+        if bench and synth:
+            self._add_times(not same_rtl or synth["sources"] != current)
+        design = bench if not synth or bench.get("sources") == current else synth
+        with _reading(self.report, layout.synth_file(self.root, self.preset, self.core)):
+            instances = synth["instances"] if same_rtl or design is synth else {}
+            self._add_design(design, instances, design["sources"] != current)
+
+    def add_bench(self, backend: str, current: str) -> dict[str, Any]:
+        path = layout.bench_file(self.root, self.preset, backend, self.core)
+        if path.exists():
+            with _reading(self.report, path):
+                bench = read_json(path, "sources", "degrees")
+                stale = bench["sources"] != current
+                self.report.tools["host" if backend == "rtl" else backend] = bench["machine"]
+                if backend == "rtl":
+                    self.add(backend, None, {"pinned_cycles": bench["pinned_cycles"]}, stale)
+                for degree, summary in bench["degrees"].items():
+                    self._add_summary(backend, int(degree), summary, stale)
+                return bench
+        return {}
+
+    def _add_summary(self, backend: str, degree: int, summary: dict[str, Any], stale: bool) -> None:
+        values = {"runs": summary["runs"]}
+        if backend != "csim":
+            values |= {f"cycles_{name}": value for name, value in summary["cycles"].items()}
+            values |= {
+                f"bytes_per_cycle_{mib}mib": rate for mib, rate in summary["hashing"].items()
+            }
+        if backend != "rtl":
+            values["call_us"] = _microseconds(summary["seconds"]["mean"])
+        if batch := summary.get("batch"):
+            values |= {"batch_items": batch["items"], "batch_cycles": batch["cycles"]}
+            if backend != "rtl":
+                values["batch_per_second"] = 1 / batch["seconds"]
+            own_time = {"host_us": _microseconds(batch["host_seconds"])}
+            self.add("host" if backend == "rtl" else backend, degree, own_time, stale)
+        self.add(backend, degree, values, stale)
+        if backend == "rtl" and "profile" in summary:
+            detail = self.report.detail(self.preset, self.core)
+            detail.setdefault("profiles", {})[str(degree)] = summary["profile"] | {
+                "parts": profile.largest_parts(summary["profile"], _PROFILE_PARTS),
+                "stale": stale,
+            }
+            if summary["rejected"]:
+                detail.setdefault("rejected", {})[str(degree)] = summary["rejected"]
+
+    def _add_synth(self, current: str) -> dict[str, Any]:
+        path = layout.synth_file(self.root, self.preset, self.core)
+        if path.exists():
+            with _reading(self.report, path):
+                synth = read_json(path, "sources", "resources", "mhz")
+                clocks = {"mhz": synth["mhz"], "board_mhz": board_clock(synth["mhz"])}
+                self.add("yosys", None, synth["resources"] | clocks, synth["sources"] != current)
+                self.report.tools["yosys"] = synth["tool"]
+                return synth
+        return {}
+
+    def _add_times(self, stale: bool) -> None:
+        mhz = self.report.get("yosys", self.preset, self.core, None, "board_mhz").value
+        for degree in DEGREES:
+            mean, batch = (
+                self.report.get("rtl", self.preset, self.core, degree, metric).value
+                for metric in ("cycles_mean", "batch_cycles")
+            )
+            if mhz and mean:
+                self.add("rtl+yosys", degree, {"time_us": mean / mhz}, stale)
+            if mhz and batch:
+                self.add("rtl+yosys", degree, {"batch_per_second": 1e6 * mhz / batch}, stale)
+
+    def _add_design(self, design: dict[str, Any], instances: dict[str, Any], stale: bool) -> None:
+        sizes = {"ram_bytes": 0.0, "rom_bytes": 0.0}
+        for memory in design["memories"]:
+            sizes[f"{memory['kind']}_bytes"] += memory["depth"] * memory["bits"] / 8
+        self.add("flow", None, sizes | {"target_mhz": design["clock_mhz"]}, stale)
+        units = design["units"]
+        rows = [
+            {"name": name, "level": len(profile.ancestors(units, index))}
+            | {key: unit[key] for key in ("kind", "file", "line", "ii", "depth")}
+            | {"resources": instances.get(unit["name"])}
+            for index, (name, unit) in enumerate(zip(profile.unit_names(units), units, strict=True))
+        ]
+        others = [
+            used for name, used in instances.items() if name not in {u["name"] for u in units}
+        ]
+        self.report.detail(self.preset, self.core).update(
+            units=rows,
+            stale=stale,
+            shared={name: sum(used[name] for used in others) for name in RESOURCES if instances},
+        )
+
+    def add_vitis(self) -> None:
+        folder = layout.vitis_folder(self.root, self.preset, self.core)
+        solution, stamp = folder / "project" / "solution1", folder / "sources.txt"
+        stale = True
+        if stamp.exists():
+            with _reading(self.report, stamp):
+                stale = read_text(stamp).strip() != sources.core_fingerprint(self.core)
+        if (path := solution / "syn" / "report" / "csynth.xml").exists():
+            with _reading(self.report, path):
+                self._add_csynth(path, stale)
+        if (path := solution / "sim" / "report" / f"{self.core}_cosim.rpt").exists():
+            with _reading(self.report, path):
+                cosim = vendor.read_cosim(path)
+                self.add("cosim", None, _cycles(cosim.latency) | {"passed": cosim.passed}, stale)
+
+    def _add_csynth(self, path: Path, stale: bool) -> None:
+        csynth = vendor.read_csynth(path)
+        if csynth.top != self.core:
+            raise ReportError(f"{path}: a report on {csynth.top}, not on {self.core}")
+        mhz = 1000 / csynth.estimated_ns if csynth.estimated_ns else None
+        self.add("vitis", None, csynth.resources | _cycles(csynth.latency) | {"mhz": mhz}, stale)
+        self.report.tools["vitis"] = f"Vitis HLS {csynth.version}, {csynth.part}"
+        self.report.detail(self.preset, self.core)["vitis_loops"] = [
+            vars(loop) for loop in csynth.loops
+        ]
+
+
+def _cycles(latency: vendor.Latency) -> dict[str, float | None]:
+    return {f"cycles_{name}": value for name, value in vars(latency).items()}
+
+
+def _add_software(report: Report, path: Path) -> None:
+    if path.exists():
+        with _reading(report, path):
+            timed = read_json(path, "degrees", "build")
+            report.tools["software"] = f"{timed['build']} build on {timed['machine']}"
+            for degree, core in itertools.product(DEGREES, report.cores):
+                key = Key("software", "", core, degree, "time_us")
+                report.add(key, timed["degrees"][str(degree)][core], stale=False)
+
+
+def _add_vivado(report: Report, folder: Path) -> None:
+    preset, built = report.presets[0], {}
+    if (path := folder / "sources.json").exists():
+        with _reading(report, path):
+            stamp = read_json(path, "preset", "sources")
+            preset, built = stamp["preset"], dict(stamp["sources"])
+    if preset not in report.presets:
+        return
+    changed = {
+        core
+        for core in report.cores
+        if not built or (core in built and built[core] != sources.core_fingerprint(core))
+    }
+    overlay = _Core(report, folder, preset, OVERLAY)
+    if (path := folder / "utilization.rpt").exists():
+        with _reading(report, path):
+            used = vendor.read_utilization(path)
+            overlay.add("vivado", None, used.resources, bool(changed))
+            report.tools["vivado"] = f"Vivado {used.version}, {used.device}"
+    if (path := folder / "timing_summary.rpt").exists():
+        with _reading(report, path):
+            timing = vendor.read_timing(path)
+            mhz = 1000 / min(timing.periods.values()) if timing.periods else None
+            values = {"mhz": mhz, "wns_ns": timing.wns, "whs_ns": timing.whs, "met": timing.met}
+            overlay.add("vivado", None, values, bool(changed))
+    if (path := folder / "utilization_by_core.rpt").exists():
+        with _reading(report, path):
+            instances = vendor.read_hierarchy(path)
+            for core in filter(instances.__contains__, report.cores):
+                of_core = _Core(report, folder, preset, core)
+                of_core.add("vivado", None, instances[core], core in changed)

@@ -1,0 +1,71 @@
+"""What changed between two reports."""
+
+import itertools
+from typing import Any
+
+from falcon_hls.report.document import Section, Table, number, show
+from falcon_hls.report.model import MISSING, ORIGINS, Figure, Report
+
+
+def _change(before: float | None, after: float | None) -> str:
+    if before is None or after is None:
+        return "n/a"
+    percent = f" ({100 * (after - before) / abs(before):+.1f} %)" if before else ""
+    return f"{'+' if after > before else ''}{number(after - before)}{percent}"
+
+
+def _unit_figures(report: Report, preset: str, core: str) -> dict[tuple[str, str], float | None]:
+    detail = report.detail(preset, core)
+    figures: dict[tuple[str, str], float | None] = {}
+    for unit in detail.get("units", []):
+        values = {"II": unit["ii"], "depth": unit["depth"]} | (unit["resources"] or {})
+        figures |= {(unit["name"], metric): value for metric, value in values.items()}
+    for degree, profile in detail.get("profiles", {}).items():
+        figures |= {(name, f"cycles, {degree}"): n for name, n in profile["busy"].items()}
+    for loop in detail.get("vitis_loops", []):
+        figures |= {(loop["label"], f"Vitis {key}"): loop[key] for key in ("ii", "depth")}
+    return figures
+
+
+def changes(before: Report, after: Report) -> dict[str, list[dict[str, Any]]]:
+    figures = [
+        key._asdict() | {"origin": ORIGINS[key.source], "before": a._asdict(), "after": b._asdict()}
+        for key in before.figures | after.figures
+        if (a := before.figures.get(key, MISSING)).value
+        != (b := after.figures.get(key, MISSING)).value
+    ]
+    units = []
+    presets = [preset for preset in before.presets if preset in after.presets]
+    for preset, core in itertools.product(presets, before.cores):
+        old, new = _unit_figures(before, preset, core), _unit_figures(after, preset, core)
+        units += [
+            {"preset": preset, "core": core, "unit": key[0], "metric": key[1]}
+            | {"before": old.get(key), "after": new.get(key)}
+            for key in sorted(old | new)
+            if old and new and old.get(key) != new.get(key)
+        ]
+    return {"figures": figures, "units": units}
+
+
+def sections(changed: dict[str, list[dict[str, Any]]]) -> list[Section]:
+    numbers = ["before", "after", "change"]
+    figures = [
+        [str(row[key] or "") for key in ("preset", "core", "degree", "metric", "origin")]
+        + [show(Figure(**row["before"])), show(Figure(**row["after"]))]
+        + [_change(row["before"]["value"], row["after"]["value"])]
+        for row in changed["figures"]
+    ]
+    units = [
+        [str(row[key]) for key in ("preset", "core", "unit", "metric")]
+        + [number(row["before"]), number(row["after"]), _change(row["before"], row["after"])]
+        for row in changed["units"]
+    ]
+    tables = {
+        "Changed figures": Table(
+            ["preset", "core", "degree", "figure", "origin", *numbers], figures, 5
+        ),
+        "Changed functions and loops": Table(
+            ["preset", "core", "unit", "figure", *numbers], units, 4
+        ),
+    }
+    return [Section(title, [table if table.rows else "None."]) for title, table in tables.items()]

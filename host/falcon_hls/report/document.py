@@ -1,0 +1,49 @@
+"""What a report is made of, whichever way it is shown. All text here is plain text."""
+
+from dataclasses import dataclass, field
+
+from falcon_hls.report.model import Figure
+
+STALE_MARK = "†"
+LEGEND = f"n/a: not defined or not given. missing: not run yet. {STALE_MARK}: from older sources."
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1  # these come first; the others hold numbers
+    caption: str = ""
+
+
+@dataclass
+class Plot:
+    name: str
+    description: str
+
+
+@dataclass
+class Section:
+    title: str
+    blocks: list[str | Table | Plot] = field(default_factory=list)  # a string is a paragraph
+
+
+def number(value: float | None) -> str:
+    """Three significant digits at the least, and never an exponent."""
+    if value is None:
+        return "n/a"
+    if abs(value) >= 1000 or value == int(value):
+        return f"{value:,.0f}"
+    return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 0.1 else 4}f}"
+
+
+def show(figure: Figure, suffix: str = "") -> str:
+    if figure.value is None:
+        return "missing" if figure.status == "missing" else "n/a"
+    return number(figure.value) + suffix + STALE_MARK * figure.stale
+
+
+def yes_or_no(figure: Figure) -> str:
+    if figure.value is None:
+        return show(figure)
+    return ("yes" if figure.value else "NO") + STALE_MARK * figure.stale

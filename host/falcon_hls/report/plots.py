@@ -1,0 +1,134 @@
+"""The report's plots, as SVG."""
+
+import io
+import itertools
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+from falcon_hls.errors import SetupError
+from falcon_hls.interface import DEGREES
+from falcon_hls.report import peers
+from falcon_hls.report.document import STALE_MARK
+from falcon_hls.report.model import Report
+from falcon_hls.report.profile import TOGETHER
+
+_BLUE, _GREEN, _ORANGE, _PURPLE, _GREY = "#0072b2", "#009e73", "#d55e00", "#8e5ea2", "#555555"
+_STYLE = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "text.parse_math": False,  # names come from reports
+    "svg.fonttype": "none",
+    "svg.hashsalt": "falcon-hls",  # the same bytes on every run
+}
+_PEER_STYLES = {
+    "hls": ("published HLS design", _ORANGE, "s"),
+    "rtl": ("hand-written RTL, published", _PURPLE, "D"),
+}
+_PROFILE_BARS = 10
+
+
+def draw(report: Report, names: Iterable[str]) -> dict[str, str]:
+    try:
+        import matplotlib
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise SetupError("plots need matplotlib: pip install 'falcon-hls[report]'") from None
+    drawn = {}
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        for name in names:
+            figure = Figure(layout="constrained")
+            if name == "area-latency":
+                _area_latency(figure, report)
+            elif name == "keygen-candidates":
+                _candidates(figure, report)
+            else:
+                _, preset, core = name.split("-")
+                _profile(figure, report.detail(preset, core)["profiles"])
+            svg = io.StringIO()
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+            drawn[name] = svg.getvalue()
+    return drawn
+
+
+def _points(axes: Any, points: dict[int, Any], label: str, colour: str, marker: str) -> None:
+    """Falcon-512 filled and Falcon-1024 hollow, joined by a line."""
+    axes.plot(*zip(*points.values(), strict=True), color=colour, linewidth=1, label=label)
+    for degree, point in points.items():
+        face = colour if degree == min(DEGREES) else "white"
+        axes.plot(*point, marker, color=colour, markerfacecolor=face, markersize=7)
+
+
+def _area_latency(figure: Any, report: Report) -> None:
+    figure.set_size_inches(10, 3.7)
+    panels = figure.subplots(1, len(report.cores), squeeze=False)[0]
+    for axes, core in zip(panels, report.cores, strict=True):
+        stale = False
+        for preset, colour in zip(report.presets, itertools.cycle((_BLUE, _GREEN))):
+            lut = report.get("yosys", preset, core, None, "lut").value
+            times = {n: report.get("rtl+yosys", preset, core, n, "time_us") for n in DEGREES}
+            stale |= any(time.stale for time in times.values())
+            if points := {n: (t.value, lut / 1000) for n, t in times.items() if t.value and lut}:
+                _points(axes, points, f"{preset} preset (simulated, estimated)", colour, "o")
+        of_core = [peer for peer in peers.published() if peer.core == core]
+        for kind, style in _PEER_STYLES.items():
+            theirs = {
+                p.degree: (p.time_us, p.lut / 1000) for p in of_core if p.kind == kind and p.lut
+            }
+            if theirs:
+                _points(axes, theirs, *style)
+        laptop = min((p for p in of_core if p.kind == "software"), key=lambda p: p.time_us)
+        label = f"{laptop.name}, {laptop.degree}, published"
+        axes.axvline(laptop.time_us, color=_GREY, linestyle=":", linewidth=1, label=label)
+        axes.set(title=core + STALE_MARK * stale, xscale="log", xlabel="latency, µs")
+        axes.margins(0.15)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
+        axes.grid(alpha=0.25)
+    panels[0].set_ylabel("thousand LUTs")
+    handles = {
+        label: handle
+        for axes in panels
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    title = "Filled: Falcon-512. Hollow: Falcon-1024. Lower left is better."
+    figure.legend(
+        handles.values(), handles, loc="outside lower center", ncols=3, frameon=False, title=title
+    )
+
+
+def _candidates(figure: Any, report: Report) -> None:
+    figure.set_size_inches(8, 3.4)
+    axes = figure.subplots()
+    for preset, marker in zip(report.presets, itertools.cycle("ox")):
+        by_degree = report.detail(preset, "keygen").get("rejected", {})
+        for (degree, runs), colour in zip(by_degree.items(), itertools.cycle((_BLUE, _ORANGE))):
+            points = [(rejected, cycles / 1e6) for rejected, cycles in runs]
+            label = f"Falcon-{degree}, {preset} preset, {len(runs)} keys"
+            axes.plot(*zip(*points, strict=True), marker, color=colour, alpha=0.6, label=label)
+    axes.set(xlabel="rejected candidates", ylabel="million cycles (simulated)")
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.set_ylim(bottom=0)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+
+
+def _profile(figure: Any, by_degree: dict[str, Any]) -> None:
+    degree = min(by_degree, key=int)
+    total, parts = by_degree[degree]["cycles"], by_degree[degree]["parts"]
+    shown = [(name, cycles) for name, cycles in parts[:_PROFILE_BARS]]
+    if rest := parts[_PROFILE_BARS:]:
+        shown.append(("(the rest)", sum(cycles for _, cycles in rest)))
+    figure.set_size_inches(9, 0.8 + 0.32 * len(shown))
+    axes = figure.subplots()
+    colours = [_GREEN if TOGETHER in name else _BLUE for name, _ in shown]
+    bars = axes.barh(range(len(shown)), [cycles for _, cycles in shown], color=colours)
+    axes.bar_label(bars, [f"{100 * cycles / total:.1f} %" for _, cycles in shown], padding=3)
+    labels = [textwrap.fill(name, 52, max_lines=2, placeholder=" …") for name, _ in shown]
+    axes.set_yticks(range(len(shown)), labels)
+    axes.invert_yaxis()
+    axes.margins(x=0.1, y=0.02)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set_xlabel(f"simulated cycles, of {total:,} at Falcon-{degree}; green: units overlap")

@@ -1,0 +1,139 @@
+"""Shows a report in the terminal, or as Markdown, HTML or CSV. Text always stays text."""
+
+import base64
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from falcon_hls.console import printable
+from falcon_hls.report import peers
+from falcon_hls.report.document import Plot, Section, Table
+from falcon_hls.report.model import Figure, Key, Report
+
+_PAGE = Path(__file__).with_name("page.html")
+_LOG_WIDTH = 140
+
+
+def plot_names(sections: Iterable[Section]) -> list[str]:
+    return [block.name for each in sections for block in each.blocks if isinstance(block, Plot)]
+
+
+def to_terminal(sections: Iterable[Section]) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = _LOG_WIDTH
+    for section in sections:
+        console.print(Text(f"\n{printable(section.title)}", "bold"))
+        for block in section.blocks:
+            if isinstance(block, str):
+                console.print(Text(printable(block)))
+            elif isinstance(block, Table):
+                console.print(_rich_table(block))
+                if block.caption:
+                    console.print(Text(printable(block.caption), "dim"))
+
+
+def _rich_table(table: Table) -> RichTable:
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(table.header):
+        is_text = index < table.text_columns
+        shown.add_column(Text(heading), justify="left" if is_text else "right", overflow="fold")
+    for row in table.rows:
+        shown.add_row(*(Text(printable(cell)) for cell in row))
+    return shown
+
+
+def _markdown_text(text: str) -> str:
+    # An underscore inside a word marks nothing up.
+    return re.sub(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
+
+
+def markdown_table(table: Table) -> str:
+    rule = ["---" if i < table.text_columns else "--:" for i in range(len(table.header))]
+    lines = [map(_markdown_text, table.header), rule]
+    lines += [map(_markdown_text, row) for row in table.rows]
+    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return f"{text}\n\n{_markdown_text(table.caption)}" if table.caption else text
+
+
+def to_markdown(sections: Iterable[Section]) -> str:
+    """Each plot is a link to plots/NAME.svg."""
+    parts = []
+    for section in sections:
+        parts.append(f"## {_markdown_text(section.title)}")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts.append(markdown_table(block))
+            elif isinstance(block, Plot):
+                parts.append(f"![{_markdown_text(block.description)}](plots/{block.name}.svg)")
+            else:
+                parts.append(_markdown_text(block))
+    return "\n\n".join(parts) + "\n"
+
+
+def _html_table(table: Table) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        marked = []
+        for index, cell in enumerate(cells):
+            kind = "text" if index < table.text_columns else "number"
+            kind += " absent" if cell in ("missing", "n/a") else ""
+            marked.append(f'<{tag} class="{kind}">{escape(cell)}</{tag}>')
+        return f"<tr>{''.join(marked)}</tr>\n"
+
+    body = "".join(row(cells, "td") for cells in table.rows)
+    return (
+        f'<div class="scroll"><table><thead>{row(table.header, "th")}</thead>\n'
+        f'<tbody>{body}</tbody></table></div><p class="origin">{escape(table.caption)}</p>'
+    )
+
+
+def to_html(sections: Sequence[Section], plots: Mapping[str, str]) -> str:
+    links, parts = [], []
+    for index, section in enumerate(sections):
+        links.append(f'<a href="#s{index}">{escape(section.title)}</a>')
+        parts.append(f'<h2 id="s{index}">{escape(section.title)}</h2>')
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts.append(_html_table(block))
+            elif isinstance(block, Plot):
+                svg = base64.b64encode(plots[block.name].encode(errors="replace")).decode()
+                source = f"data:image/svg+xml;base64,{svg}"
+                parts.append(f'<img alt="{escape(block.description)}" src="{source}">')
+            else:
+                parts.append(f"<p>{escape(block)}</p>")
+    return Template(_PAGE.read_text()).substitute(links="\n".join(links), body="\n".join(parts))
+
+
+def _spreadsheet_cell(value: object) -> object:
+    """A spreadsheet would take text that starts with one of these for a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def to_csv(report: Report) -> str:
+    """One figure a row. A figure without a value has an empty cell, and its status says why."""
+    rows = [row | {"tool": report.tools.get(row["source"], "")} for row in report.rows()]
+    for peer in peers.to_json(report):
+        about = {"source": peer["name"], "core": peer["core"], "degree": peer["degree"]}
+        about |= {"status": "current", "origin": "published", "tool": peer["citation"]}
+        rows += [
+            about | {"metric": metric, "value": peer[metric]}
+            for metric in ("cycles", "mhz", "time_us", "lut", "ff", "dsp", "bram36")
+            if metric in peer
+        ]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*Key._fields, *Figure._fields, "origin", "tool"])
+    writer.writeheader()
+    writer.writerows({name: _spreadsheet_cell(cell) for name, cell in row.items()} for row in rows)
+    return text.getvalue()

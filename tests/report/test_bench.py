@@ -1,0 +1,111 @@
+"""`falcon-hls bench`, on the real cores."""
+
+import argparse
+import dataclasses
+import json
+
+import pytest
+
+from falcon_hls import kat, reference
+from falcon_hls.backends import open_backend
+from falcon_hls.bench import runner, samples, software, workloads
+from falcon_hls.bench.meter import Meter
+from falcon_hls.bench.samples import Store
+from falcon_hls.bench.workloads import Job
+from falcon_hls.cli import main
+from falcon_hls.errors import MismatchError, SetupError
+from falcon_hls.report import layout
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch, capsys):
+    """Shares the built cores, but keeps its measurements apart from the user's."""
+    real_file = layout.bench_file
+    monkeypatch.setattr(layout, "bench_file", lambda _, *rest: real_file(tmp_path, *rest))
+    monkeypatch.setattr(layout, "software_file", lambda _: tmp_path / "software.json")
+    monkeypatch.setattr(Store, "of", lambda core, *_: Store(tmp_path / f"{core}.jsonl"))
+
+    def run(options):
+        assert main(["bench", "--json", "--degree", "512", *options.split()]) == 0
+        report = json.loads(capsys.readouterr().out)
+        figures = {(row["core"], row["metric"]): row["value"] for row in report["figures"][::-1]}
+        return figures, report
+
+    return run
+
+
+def test_csim_gives_times_and_no_cycles(bench):
+    figures, _ = bench("--backend csim --runs 2 --skip software")
+    assert (figures["sign_tree", "runs"], figures["keygen", "runs"]) == (2, 1)
+    assert figures["expand_sk", "call_us"] > 0
+    assert 0 < figures["verify", "host_us"] < 1e6 / figures["verify", "batch_per_second"]
+    assert figures["verify", "batch_cycles"] is None
+
+
+def test_rtl_runs_accumulate_and_profiles_add_up(bench, tmp_path):
+    options = "--backend rtl --core verify --jobs 1 --skip software hashing batch --runs"
+    bench(f"{options} 2")
+    with (tmp_path / "verify.jsonl").open("a") as file:
+        file.write('\n[["verify",512,2,1,50],{"cyc')  # as after a crash
+    figures, report = bench(f"{options} 3")
+    assert figures["verify", "runs"] == 3
+    assert (tmp_path / "verify.jsonl").read_text().count('"cycles"') == 3
+    profile = report["details"]["default"]["verify"]["profiles"]["512"]
+    assert sum(cycles for _, cycles in profile["parts"]) == profile["cycles"]
+    assert figures["verify", "cycles_min"] <= profile["cycles"] <= figures["verify", "cycles_max"]
+    assert any(" + " in name for name, _ in profile["parts"])
+
+
+def test_wrong_result_is_no_measurement(monkeypatch):
+    monkeypatch.setattr(reference, "sign", lambda *_: bytes(666))
+    meter = Meter(open_backend("csim"))
+    for core in ("sign_tree", "verify"):
+        with pytest.raises(MismatchError, match=core):
+            meter.measure(Job(core, 512, workloads.PINNED))
+
+
+def test_known_answer_keygen_can_fail():
+    device, record = Meter(open_backend("csim")).device, kat.records(512)[0]
+    assert samples.known_answer_keygen(device, record)
+    assert not samples.known_answer_keygen(device, dataclasses.replace(record, public_key=b"x"))
+
+
+def test_every_series_advances_together():
+    args = argparse.Namespace(
+        runs=100, keygen_runs=None, degree=[512, 1024], skip=["batch", "hashing"], backend="rtl"
+    )
+    jobs = runner.plan(args, ["keygen", "verify"])
+    assert len(set(jobs)) == 220
+    assert sum(job.core == "keygen" for job in jobs[:110]) == 10
+
+
+def test_reference_that_cannot_be_built_is_missing(bench, monkeypatch, tmp_path):
+    def offline(_):
+        raise SetupError("no network")
+
+    (tmp_path / "software.json").write_text("from an earlier run")
+    monkeypatch.setattr(software, "measure", offline)
+    _, report = bench("--backend csim --core expand_sk --runs 1")
+    assert {row["source"] for row in report["figures"]} == {"csim"}
+
+
+def test_archive_with_another_digest_is_refused(build):
+    (build.root / "reference").mkdir(parents=True)
+    (build.root / "reference/algorand_falcon-0.1.0.tar.gz").write_bytes(b"other")
+    with pytest.raises(SetupError, match="wrong digest"):
+        software.measure(1)
+
+
+@pytest.mark.slow
+def test_reference_is_built_and_timed():
+    times = software.measure(2)["degrees"]
+    assert {degree: len(each) for degree, each in times.items()} == {"512": 4, "1024": 4}
+    assert all(time > 0 for each in times.values() for time in each.values())
+
+
+@pytest.mark.slow
+def test_trace_writes_a_waveform(tmp_path):
+    assert main(["bench", "--backend", "rtl", "--core", "verify", "--trace", str(tmp_path)]) == 0
+    waveform = (tmp_path / "verify.vcd").read_text()
+    assert "busy_units" in waveform
+    assert waveform.count("\n#") > 1000
