@@ -49,7 +49,9 @@ def _run(what: str, command: list[str]) -> str:
     return done.stdout
 
 
-def _archive(folder: Path) -> Path:
+def source_archive() -> Path:
+    """Fetched once. A machine without a network can be given a copy at this path."""
+    folder = sources.build_root() / "reference"
     archive = folder / _ARCHIVE
     if not archive.exists():
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--retries=1"]
@@ -74,7 +76,7 @@ def _build(options: list[str]) -> Path:
         if program.exists():
             return program
         work = Path(directory)
-        with tarfile.open(_archive(folder)) as archive:
+        with tarfile.open(source_archive()) as archive:
             for member in archive:
                 path = PurePosixPath(member.name)
                 if path.parts[1:-1] == ("vendor", "falcon") and (

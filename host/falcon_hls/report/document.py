@@ -29,12 +29,14 @@ class Section:
 
 
 def number(value: float | None) -> str:
-    """Three significant digits at the least, and never an exponent."""
+    """Fewer decimals as the number grows, and never an exponent."""
     if value is None:
         return "n/a"
     if abs(value) >= 1000 or value == int(value):
         return f"{value:,.0f}"
-    return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 0.1 else 4}f}"
+    if abs(value) >= 10 or value % 1 == 0.5:  # Block RAMs come in halves.
+        return f"{value:.1f}"
+    return f"{value:.{2 if abs(value) >= 0.1 else 4}f}"
 
 
 def show(figure: Figure, suffix: str = "") -> str:

@@ -21,6 +21,7 @@ from falcon_hls.report.model import Figure, Key, Report
 
 _PAGE = Path(__file__).with_name("page.html")
 _LOG_WIDTH = 140
+_ROOMY_WIDTH = 120
 
 
 def plot_names(sections: Iterable[Section]) -> list[str]:
@@ -37,13 +38,13 @@ def to_terminal(sections: Iterable[Section]) -> None:
             if isinstance(block, str):
                 console.print(Text(printable(block)))
             elif isinstance(block, Table):
-                console.print(_rich_table(block))
+                console.print(_rich_table(block, gap=int(console.width >= _ROOMY_WIDTH)))
                 if block.caption:
                     console.print(Text(printable(block.caption), "dim"))
 
 
-def _rich_table(table: Table) -> RichTable:
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def _rich_table(table: Table, gap: int) -> RichTable:
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, gap, 0, 0))
     for index, heading in enumerate(table.header):
         is_text = index < table.text_columns
         shown.add_column(Text(heading), justify="left" if is_text else "right", overflow="fold")

@@ -91,7 +91,7 @@ def _sum(figures: Sequence[Figure]) -> Figure:
 
 
 def budget(report: Report) -> Section:
-    columns = [("estimate, MHz", "yosys", "mhz"), ("scheduled for, MHz", "flow", "target_mhz")]
+    columns = [("highest MHz", "yosys", "mhz"), ("target MHz", "flow", "target_mhz")]
     clocks = _table(
         report, [*columns, *_columns("yosys", RESOURCES)], degrees=[None], complete=True
     )
@@ -137,7 +137,7 @@ def against_peers(report: Report) -> Section:
 
 
 def against_software(report: Report) -> Section:
-    columns = [("C reference, µs", "software", "time_us"), ("core, µs", "rtl+yosys", "time_us")]
+    columns = [("reference µs", "software", "time_us"), ("core µs", "rtl+yosys", "time_us")]
     preset = report.presets[0]
     table = _table(report, columns, presets=[preset], complete=True)
     table.header.append("time ratio")
@@ -166,7 +166,7 @@ def throughput(report: Report) -> Section:
         ("per second", "rtl+yosys", "batch_per_second"),
         ("host's own µs each", "host", "host_us"),
     ]
-    hashing = [(f"bytes a cycle, {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)]
+    hashing = [(f"bytes a cycle at {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)]
     tables = [_table(report, batches), _table(report, hashing)]
     return Section("Batches and long messages", [t for t in tables if t.rows] or ["Not run yet."])
 
@@ -205,7 +205,7 @@ def vendor_tools(report: Report) -> Section:
     cycles = {key: f"{key} cycles" for key in ("min", "mean", "max")}
     vitis = _columns("vitis", RESOURCES | {"mhz": "MHz"}) + _columns("vitis", cycles, "cycles_")
     cosim = [("passed (1 or 0)", "cosim", "passed"), *_columns("cosim", cycles, "cycles_")]
-    timing = {"met": "timing met (1 or 0)", "mhz": "MHz", "wns_ns": "WNS, ns", "whs_ns": "WHS, ns"}
+    timing = {"met": "timing met (1 or 0)", "mhz": "MHz", "wns_ns": "WNS (ns)", "whs_ns": "WHS (ns)"}
     section = Section("Vitis HLS and Vivado")
     for title, columns, cores in (
         ("Vitis HLS synthesis", vitis, report.cores),
