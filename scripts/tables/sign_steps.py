@@ -1,6 +1,6 @@
 """The programs of sign_tree's engine: ffSampling's recursion, unrolled and timed.
 
-hls/sign_tree/engine.hpp says what a step does. A run is the steps between two visits to the sampler.
+hls/sign_tree/engine.hpp says what a step does. A run is the steps between two quartets.
 """
 
 from dataclasses import dataclass
@@ -115,7 +115,7 @@ def crossing(level: int) -> list[Step]:
 
 
 def opening(logn: int) -> list[Step]:
-    """From the hashed point, in z0, to the first centres. The FFT is merges at constant geometry."""
+    """From the hashed point, in z0, to the first centres. The FFT is a row of merges."""
     count, t0, t1 = points(logn), polynomial(logn, 0), polynomial(logn, 1)
     here, there = t0, t1
     steps = []
