@@ -5,7 +5,7 @@ if_set = $(if $(filter command% environment%,$(origin $(1))),$(2) '$($(1))')
 VENDOR_FLOW = $(PYTHON) scripts/vendor_flow.py --cores '$(CORES)' --preset '$(PRESET)'
 AMD_FLOW = $(VENDOR_FLOW) $(call if_set,CLOCK_MHZ,--clock-mhz) $(call if_set,PART,--part)
 
-.PHONY: doctor testbenches bitstream vitis-csim vitis-rtl vitis-cosim vitis-synth
+.PHONY: test-board-files doctor testbenches bitstream vitis-csim vitis-rtl vitis-cosim vitis-synth
 
 doctor: $(PYTHON_READY) ## say which tools are here and what they allow
 	@$(PYTHON) -m falcon_hls doctor
@@ -20,3 +20,6 @@ vitis-csim vitis-rtl vitis-cosim: vitis-%: $(PYTHON_READY) $(TOOLS_READY)
 	@$(AMD_FLOW) $*
 
 vitis-synth: vitis-rtl
+
+test-board-files: $(DEV_READY) ## gather the board's wheels, and install them without a network
+	$(PYTHON) -m pytest -m slow tests/vendor/test_board_files.py
