@@ -96,7 +96,7 @@ sponge_cycles:
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=42 max=1989
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS DEPENDENCE variable=parked type=inter dependent=false
+#pragma HLS DEPENDENCE variable=parked type=inter direction=RAW dependent=false
     const bool ends_turn = !permuting && step == kTurnSteps - 1;
     const bool ends_rounds = step == kKeccakRounds - 1;
     if (permuting) {

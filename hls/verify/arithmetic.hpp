@@ -95,7 +95,7 @@ exchange_rows:
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=kMaxN/kLanes
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS DEPENDENCE variable=memory type=inter dependent=false
+#pragma HLS DEPENDENCE variable=memory type=inter direction=RAW dependent=false
     Residue product[kLanes];
     Residue next[kLanes];
     uint16_t magnitudes[kLanes];

@@ -11,6 +11,15 @@ from falcon_hls.interface import DEGREES, FORMATS, SIGNATURE_SLOT_BYTES, SIZES
 MESSAGE = bytes(range(50))
 ENTROPY = bytes(range(96))
 MOST_SIGNING_ITEMS = 3
+# Degree, key number and message number of signatures that take a rare path: a second attempt for
+# the norm (three), a centre next to an integer (three), a second attempt to fit the padded size.
+SIGNING_KEYS = (
+    *(
+        (512, *case)
+        for case in ((241, 605), (379, 980), (651, 182), (60, 86), (77, 475), (119, 391))
+    ),
+    *((1024, *case) for case in ((1, 283), (7, 184))),
+)
 
 # In the order that each target reads them: a number of so many bytes, a byte string after its
 # 16-bit length, or all the rest.
@@ -49,12 +58,14 @@ def keys(degree):
 
 
 @functools.cache
-def expanded_key(degree):
-    return reference.expand(keys(degree)[1])
+def signing_key(index):
+    degree, number, _ = SIGNING_KEYS[index % len(SIGNING_KEYS)]
+    return reference.expand(reference.keygen(degree, f"falcon key {number}".encode())[1])
 
 
+@functools.cache
 def signatures(degree):
-    key = expanded_key(degree)
+    key = keys(degree)[1]
     return [reference.sign(key, MESSAGE, crafting.NONCE, b"seed", name) for name in FORMATS]
 
 
@@ -88,18 +99,21 @@ def _seeds(target, degree):
         for key in (private_key, *loose):
             yield joined(target, sizes.expanded_key // 2, sizes.public_key, key)
     elif target == "sign_tree":
-        for index in range(len(FORMATS)):
-            start = (DEGREES.index(degree), index, 2 * SIGNATURE_SLOT_BYTES)
-            yield joined(target, *start, b"", b"", ENTROPY, MESSAGE)
+        for index, (key_degree, number, message) in enumerate(SIGNING_KEYS):
+            if key_degree == degree:
+                text = f"falcon seed {number} {message}".encode()
+                format = FORMATS.index("padded") if degree == 1024 else index % len(FORMATS)
+                start = (index, format, 2 * SIGNATURE_SLOT_BYTES)
+                yield joined(target, *start, b"", b"", crafting.NONCE + bytes(8) + text, text)
         yield joined(target, *start, b"", items((0, 50, 0, 96), (16, 2, 32, 49)), ENTROPY, MESSAGE)
         yield joined(target, *start, b"\x06\xa0\x00\x01", b"", ENTROPY, MESSAGE)
     else:
         yield joined(target, degree, sizes.public_key, sizes.private_key, b"seed" * 8)
 
 
-def changed_key(degree, changes):
+def changed_key(index, changes):
     """As `changed` in sign_tree.cpp."""
-    key = bytearray(expanded_key(degree))
+    key = bytearray(signing_key(index))
     for start in range(0, len(changes) - 3, 4):
         key[int.from_bytes(changes[start : start + 3], "little") % len(key)] ^= changes[start + 3]
     return bytes(key[: len(key) - len(changes) % 4])
@@ -128,7 +142,7 @@ def job(target, data):
     if target == "sign_tree":
         choice, format, room, changes, batch, entropy, message = split(target, data)
         arguments = {"message": message, "entropy": entropy, "format": format, "signature": room}
-        arguments["expanded_key"] = changed_key(DEGREES[choice % 2], changes)
+        arguments["expanded_key"] = changed_key(choice, changes)
         return target, arguments | _batch(batch, min(len(batch) // 16, MOST_SIGNING_ITEMS))
     names = ("degree", "public_key", "private_key", "seed")
     return target, dict(zip(names, split(target, data), strict=True))

@@ -4,6 +4,8 @@
 // reference may never return on a changed key. There the core need only end, inside its buffers.
 #include "sign_tree/sign_tree.hpp"
 
+#include <string>
+
 #include "harness.hpp"
 
 using namespace falcon;
@@ -13,11 +15,21 @@ namespace {
 
 constexpr uint32_t kMostItems = 3;
 
+// As SIGNING_KEYS in inputs.py: keys for which rare paths are known.
+constexpr int kKeyNumbers[] = {241, 379, 651, 60, 77, 119, 1, 7};
+constexpr uint32_t kKeys = 8;
+constexpr uint32_t kKeysOfDegree512 = 6;
+
 // With the reference's header in front.
-Bytes make_key(Degree degree) {
+const Bytes& expanded_key(uint32_t index) {
+  static Bytes keys[kKeys];
+  Bytes& expanded = keys[index];
+  if (!expanded.empty()) return expanded;
+  const Degree degree = {index >= kKeysOfDegree512};
+  const std::string seed = "falcon key " + std::to_string(kKeyNumbers[index]);
   Bytes private_key(degree.private_key_bytes());
-  Bytes expanded(kExpandedHeaderBytes + degree.expanded_key_bytes());
-  REQUIRE(falcon_keygen_make(Shake().absorb({'f', 'u', 'z', 'z'}).squeezing(), degree.logn(),
+  expanded.resize(kExpandedHeaderBytes + degree.expanded_key_bytes());
+  REQUIRE(falcon_keygen_make(Shake().absorb({seed.begin(), seed.end()}).squeezing(), degree.logn(),
                              private_key.data(), private_key.size(), nullptr, 0, scratch(),
                              kScratchBytes) == 0);
   REQUIRE(falcon_expand_privkey(expanded.data(), expanded.size(), private_key.data(),
@@ -57,9 +69,8 @@ void check_signature(uint32_t result, const Buffer& signatures, uint32_t slot, c
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const Bytes keys[2] = {make_key(Degree{false}), make_key(Degree{true})};
   Input input(data, size);
-  const Bytes& sound = keys[input.number(1) % 2];
+  const Bytes& sound = expanded_key(input.number(1) % kKeys);
   const uint32_t format = input.number(1);
   Buffer signatures(input.number(2));
   const Bytes intact = slice(sound, kExpandedHeaderBytes, sound.size() - kExpandedHeaderBytes);

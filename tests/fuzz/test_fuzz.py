@@ -1,12 +1,13 @@
 """A short seeded run of every fuzz target, and proof that the fuzzer finds planted faults."""
 
 import shutil
+import struct
 
 import pytest
 
 import falcon_hls
 from falcon_hls import sources
-from fuzz import fuzzing
+from fuzz import fuzzing, inputs
 
 # Inputs to fuzz with, and how many of those kept to run on the RTL.
 SHORT_RUNS = {
@@ -40,6 +41,17 @@ def test_a_sample_gives_the_same_on_rtl(short_run, preset):
         falcon_hls.Falcon("rtl", preset=preset) as rtl,
     ):
         assert len(fuzzing.replay(target, folder, replays, csim, rtl)) == replays
+
+
+@pytest.mark.slow
+def test_every_rejection_of_a_key_candidate_under_the_sanitizers(preset, tmp_path):
+    cases = {512: (17, 10, 234, 162), 1024: (15, 132, 11, 158, 1, 588)}
+    (tmp_path / "corpus").mkdir()
+    for degree, numbers in cases.items():
+        for number in numbers:
+            data = inputs.joined("keygen", degree, 4096, 4096, struct.pack("<3I", 0, number, 0))
+            (tmp_path / "corpus" / f"{degree}-{number}").write_bytes(data)
+    assert fuzzing.fuzz(fuzzing.build("keygen", preset), "keygen", tmp_path, 0, seed=1) > 10
 
 
 @pytest.mark.slow
