@@ -85,9 +85,7 @@ inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Co
   return {select(ldl, g00, out.first), out.second, select(ldl, conjugate(quotient), out.first)};
 }
 
-inline void run_pass(const Pass& pass, Complex work_even[kWorkWords], Complex work_odd[kWorkWords],
-                     Complex tree_even[kTreeWords], Complex tree_odd[kTreeWords],
-                     Binary64 left_leaves[kMaxPoints], Binary64 right_leaves[kMaxPoints]) {
+inline void run_pass(const Pass& pass, Work& work, Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE
 datapath_steps:
   for (uint32_t i = 0; i < pass.length; ++i) {
@@ -95,10 +93,10 @@ datapath_steps:
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min = 128 max = 768
 // No step reads a point that another step of the same pass writes.
-#pragma HLS DEPENDENCE variable = work_even type = inter dependent = false
-#pragma HLS DEPENDENCE variable = work_odd type = inter dependent = false
-#pragma HLS DEPENDENCE variable = tree_even type = inter dependent = false
-#pragma HLS DEPENDENCE variable = tree_odd type = inter dependent = false
+#pragma HLS DEPENDENCE variable = work.even type = inter dependent = false
+#pragma HLS DEPENDENCE variable = work.odd type = inter dependent = false
+#pragma HLS DEPENDENCE variable = tree.even type = inter dependent = false
+#pragma HLS DEPENDENCE variable = tree.odd type = inter dependent = false
     const uint32_t step = i & 1023U;
     const uint32_t source = pass.source | with_zero_at(pass.source_bit, step);
     const uint32_t target = pass.target | with_zero_at(pass.target_bit, step);
@@ -106,27 +104,27 @@ datapath_steps:
     const bool odd = (step & 1) != 0;
 
     ComplexPair in = {};
-    read_pair(work_even, work_odd, source, source ^ pass.source_partner, in.first, in.second);
+    read_pair(work.even, work.odd, source, source ^ pass.source_partner, in.first, in.second);
     Complex stored = {};
     if (odd) {
-      stored = tree_odd[word];
+      stored = tree.odd[word];
     } else {
-      stored = tree_even[word];
+      stored = tree.even[word];
     }
     const Complex root = fft_root(pass.roots | (step >> pass.source_bit & (pass.roots / 2 - 1)));
 
     const StepResult out = compute_step(pass.kind, in, stored, root);
 
-    write_pair(work_even, work_odd, target, target ^ pass.target_partner, out.first, out.second);
+    write_pair(work.even, work.odd, target, target ^ pass.target_partner, out.first, out.second);
     if (pass.kind != kFft) {
       if (odd) {
-        tree_odd[word] = out.stored;
+        tree.odd[word] = out.stored;
       } else {
-        tree_even[word] = out.stored;
+        tree.even[word] = out.stored;
       }
       // The last pass overwrites all others, and its diagonals are the leaves.
-      left_leaves[step % kMaxPoints] = out.first.re;
-      right_leaves[step % kMaxPoints] = out.second.re;
+      leaves.left[step % kMaxPoints] = out.first.re;
+      leaves.right[step % kMaxPoints] = out.second.re;
     }
   }
 }
@@ -134,10 +132,7 @@ datapath_steps:
 // The FFTs of g, f and F need no G, so they can run while it is being recovered.
 enum Phase : uint8_t { kBeforeG, kAfterG };
 
-inline void run_datapath(Degree degree, Phase phase, Complex work_even[kWorkWords],
-                         Complex work_odd[kWorkWords], Complex tree_even[kTreeWords],
-                         Complex tree_odd[kTreeWords], Binary64 left_leaves[kMaxPoints],
-                         Binary64 right_leaves[kMaxPoints]) {
+inline void run_datapath(Degree degree, Phase phase, Work& work, Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE off
   const uint32_t start = degree.is_1024 ? kExpandPassesStart[1] : kExpandPassesStart[0];
   const uint32_t end = degree.is_1024 ? kExpandPassesStart[2] : kExpandPassesStart[1];
@@ -146,8 +141,7 @@ inline void run_datapath(Degree degree, Phase phase, Complex work_even[kWorkWord
 datapath_passes:
   for (uint32_t i = phase == kBeforeG ? start : first_with_g; i < stop; ++i) {
 #pragma HLS LOOP_TRIPCOUNT min = 8 max = 25
-    run_pass(pass_at(i & 127U), work_even, work_odd, tree_even, tree_odd, left_leaves,
-             right_leaves);
+    run_pass(pass_at(i & 127U), work, tree, leaves);
   }
 }
 

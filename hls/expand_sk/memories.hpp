@@ -1,16 +1,14 @@
-// The sizes and layouts of expand_sk's floating-point memories. All three hold secrets.
-//
-// work    Parity banks of complex points. First the basis f, g, F, G, packed, n / 2 points each;
-//         from point 2048, two areas for the diagonals of one level of the tree and of the next.
-// tree    One row of 512 points for each level, in banks by the point's lowest bit. Row h holds the
-//         l10 of all nodes of 2^h points, from left to right.
-// leaves  The left and the right leaf of each node of row 0.
+// The memories of expand_sk. All hold secrets, and all are zero between jobs.
 #ifndef FALCON_EXPAND_SK_MEMORIES_HPP
 #define FALCON_EXPAND_SK_MEMORIES_HPP
 
 #include <cstdint>
 
+#include "common/complex.hpp"
+#include "common/key_codec.hpp"
+#include "common/ntt_memory.hpp"
 #include "common/params.hpp"
+#include "expand_sk/config.hpp"
 
 namespace falcon {
 namespace expand {
@@ -18,8 +16,40 @@ namespace expand {
 constexpr int kMaxPoints = kMaxN / 2;
 constexpr int kWorkWords = 8 * kMaxPoints / 2;
 constexpr int kTreeWords = kMaxLogN * kMaxPoints / 2;
+// Coefficients move in pairs, one for each bank of the working memory.
+constexpr int kWidth = 2;
+
+struct Integers {
+  Beat encoded[kPrivateKeyBeats];  // the private key, and later the public key
+  int8_t f[kMaxN];
+  int8_t g[kMaxN];
+  int8_t big_f[kMaxN];
+  int8_t big_g[kMaxN];
+  uint16_t h[kMaxN];
+  NttMemory<kNttLanes> residues;
+};
 
 enum Polynomial : uint8_t { kSmallF = 0, kSmallG = 1, kBigF = 2, kBigG = 3 };
+
+// Points, in banks by the parity of their index. First the four polynomials, packed, of n / 2
+// points each; from point 2048, two areas for the diagonals of one level and of the next.
+struct Work {
+  Complex even[kWorkWords];
+  Complex odd[kWorkWords];
+};
+
+// One row of 512 points for each level, in banks by the lowest bit of the index. Row h holds the
+// l10 of all nodes of 2^h points, from left to right.
+struct Tree {
+  Complex even[kTreeWords];
+  Complex odd[kTreeWords];
+};
+
+// The children of the nodes of row 0.
+struct Leaves {
+  Binary64 left[kMaxPoints];
+  Binary64 right[kMaxPoints];
+};
 
 // The word of either bank of `tree` that holds a point of a row.
 inline uint32_t tree_word(uint32_t row, uint32_t point) {

@@ -20,8 +20,7 @@ constexpr uint64_t kInverseSigma512 = 0x3F78B6C2DE64C7CAU;
 constexpr uint64_t kInverseSigma1024 = 0x3F78531EF6311AE3U;
 
 // A leaf becomes the inverse of the width that the sampler gets there.
-inline void normalise_leaves(Degree degree, Binary64 left_leaves[kMaxPoints],
-                             Binary64 right_leaves[kMaxPoints]) {
+inline void normalise_leaves(Degree degree, Leaves& leaves) {
 #pragma HLS INLINE off
   const Binary64 inverse_sigma = {degree.is_1024 ? kInverseSigma1024 : kInverseSigma512};
 leaf_roots:
@@ -29,16 +28,16 @@ leaf_roots:
 #pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
-#pragma HLS DEPENDENCE variable = left_leaves type = inter dependent = false
-#pragma HLS DEPENDENCE variable = right_leaves type = inter dependent = false
+#pragma HLS DEPENDENCE variable = leaves.left type = inter dependent = false
+#pragma HLS DEPENDENCE variable = leaves.right type = inter dependent = false
     const uint32_t node = i / 2 % kMaxPoints;
     const bool right = (i & 1) != 0;
-    const uint64_t leaf = right ? right_leaves[node].bits : left_leaves[node].bits;
+    const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
     const Binary64 normalised = square_root({leaf}) * inverse_sigma;
     if (right) {
-      right_leaves[node] = normalised;
+      leaves.right[node] = normalised;
     } else {
-      left_leaves[node] = normalised;
+      leaves.left[node] = normalised;
     }
   }
 }
@@ -47,8 +46,7 @@ inline Beat beat_of(Binary64 low, Binary64 high) { return {low.bits, high.bits};
 
 constexpr uint32_t basis_beats(Degree degree) { return 2 * degree.n(); }
 
-inline void write_basis(Degree degree, const Complex work_even[kWorkWords],
-                        const Complex work_odd[kWorkWords], Beat* expanded_key) {
+inline void write_basis(Degree degree, const Work& work, Beat* expanded_key) {
 #pragma HLS INLINE off
   const uint32_t points = degree.n() / 2;
 basis_beats_out:
@@ -61,7 +59,7 @@ basis_beats_out:
     const uint32_t polynomial = (i & 3 * points) ^ points;
     const uint32_t point = polynomial | (2 * i & (points - 1));
     ComplexPair pair = {};
-    read_pair(work_even, work_odd, point, point | 1, pair.first, pair.second);
+    read_pair(work.even, work.odd, point, point | 1, pair.first, pair.second);
     expanded_key[i] =
         beat_of(negated_if(second_column, select(imaginary, pair.first.im, pair.first.re)),
                 negated_if(second_column, select(imaginary, pair.second.im, pair.second.re)));
@@ -77,20 +75,18 @@ struct TreeWalk {
   void advance() {
     const uint32_t next_start = (start + 1) % kMaxN;
     const uint32_t next_beat = (beat + 1) % kMaxN;
-    const bool leaves = points == 0;
+    const bool at_leaves = points == 0;
     const bool done = next_beat >= points;
     // After the leaves comes the largest node that starts beside them.
-    const uint32_t next_points = leaves ? next_start & ~start : points / 2;
-    start = leaves ? next_start : start;
+    const uint32_t next_points = at_leaves ? next_start & ~start : points / 2;
+    start = at_leaves ? next_start : start;
     points = (done ? next_points : points) % kMaxN;
     beat = done ? 0 : next_beat;
   }
 };
 
 // Wipes each word of the tree and the leaves when it has read it for the last time.
-inline void write_tree(Degree degree, Complex tree_even[kTreeWords], Complex tree_odd[kTreeWords],
-                       Binary64 left_leaves[kMaxPoints], Binary64 right_leaves[kMaxPoints],
-                       Beat* expanded_key) {
+inline void write_tree(Degree degree, Tree& tree, Leaves& leaves, Beat* expanded_key) {
 #pragma HLS INLINE off
   const uint32_t beats = degree.expanded_key_bytes() / kBeatBytes - basis_beats(degree);
   TreeWalk walk = {degree.n() / 2, 0, 0};
@@ -99,21 +95,21 @@ tree_beats_out:
 #pragma HLS PIPELINE II = 1
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min = 2560 max = 5632
-#pragma HLS DEPENDENCE variable = tree_even type = inter direction = RAW dependent = false
-#pragma HLS DEPENDENCE variable = tree_odd type = inter direction = RAW dependent = false
-#pragma HLS DEPENDENCE variable = left_leaves type = inter dependent = false
-#pragma HLS DEPENDENCE variable = right_leaves type = inter dependent = false
+#pragma HLS DEPENDENCE variable = tree.even type = inter direction = RAW dependent = false
+#pragma HLS DEPENDENCE variable = tree.odd type = inter direction = RAW dependent = false
+#pragma HLS DEPENDENCE variable = leaves.left type = inter dependent = false
+#pragma HLS DEPENDENCE variable = leaves.right type = inter dependent = false
     Beat beat = {};
     if (walk.points == 0) {
       const uint32_t node = walk.start % kMaxPoints;
-      beat = beat_of(left_leaves[node], right_leaves[node]);
-      left_leaves[node] = kZero;
-      right_leaves[node] = kZero;
+      beat = beat_of(leaves.left[node], leaves.right[node]);
+      leaves.left[node] = kZero;
+      leaves.right[node] = kZero;
     } else {
       const uint32_t row = 31U - static_cast<uint32_t>(__builtin_clz(walk.points % kMaxN));
       const uint32_t word = tree_word(row, walk.start | (2 * walk.beat & (walk.points - 1)));
-      const Complex even = tree_even[word];
-      const Complex odd = tree_odd[word];
+      const Complex even = tree.even[word];
+      const Complex odd = tree.odd[word];
       // A node of one point has both its parts in one beat, and shares its word with a sibling.
       const bool single = walk.points == 1;
       const bool later = single ? (walk.start & 1) != 0 : (walk.beat & walk.points / 2) != 0;
@@ -121,8 +117,8 @@ tree_beats_out:
       beat = beat_of(select(single, point.re, select(later, even.im, even.re)),
                      select(single, point.im, select(later, odd.im, odd.re)));
       if (later) {
-        tree_even[word] = {};
-        tree_odd[word] = {};
+        tree.even[word] = {};
+        tree.odd[word] = {};
       }
     }
     expanded_key[basis_beats(degree) + i] = beat;
@@ -130,13 +126,13 @@ tree_beats_out:
   }
 }
 
-inline void wipe_work(Complex work_even[kWorkWords], Complex work_odd[kWorkWords]) {
+inline void wipe_work(Work& work) {
 #pragma HLS INLINE off
 work_words:
   for (int i = 0; i < kWorkWords; ++i) {
 #pragma HLS PIPELINE II = 1
-    work_even[i] = {};
-    work_odd[i] = {};
+    work.even[i] = {};
+    work.odd[i] = {};
   }
 }
 
