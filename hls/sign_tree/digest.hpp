@@ -82,14 +82,24 @@ import_point:
   }
 }
 
-// A retry hashes everything again, so that no sponge state outlives this call.
-static inline GeneratorKey digest(const Beat* message, const Beat* entropy, Item item,
+// A retry hashes everything again, so that no sponge state outlives this call. With `scrubs` it
+// only clears its memories, of whatever a job that was cut short left there.
+static inline GeneratorKey digest(bool scrubs, const Beat* message, const Beat* entropy, Item item,
                                   uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
                                   uint16_t point[kMaxN], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=shake256 limit=1
   static uint64_t stream[kPointStreamWords];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
+  if (scrubs) {
+    shake256(kShakeWipe, nonce, entropy, kMaxMessageBytes, 0, stream);
+  scrub_stream:
+    for (uint32_t i = 0; i < kPointStreamWords; ++i) {
+#pragma HLS PIPELINE II=1
+      stream[i] = 0;
+    }
+    return {};
+  }
   const Beat* own_entropy = entropy + item.extra_offset / kBeatBytes;
   const uint32_t seed_len = item.extra_len - kSeedOffset;
   const uint32_t earlier = attempt % kMaxAttempts;

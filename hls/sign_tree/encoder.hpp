@@ -48,7 +48,7 @@ pack_symbols:
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=553 max=1065
-#pragma HLS DEPENDENCE variable=s2 type=inter dependent=false
+#pragma HLS DEPENDENCE variable=s2 type=inter direction=RAW dependent=false
     const bool in_nonce = i < kNonceBytes;
     const uint32_t nonce_byte = nonce[in_nonce ? i / 8 % 8 : 0] >> (8 * (i % 8)) & 0xFFU;
     const bool in_s2 = !in_nonce && i != symbols;

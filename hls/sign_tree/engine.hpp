@@ -92,7 +92,8 @@ inline void store(Complex work[2][kWorkRows], Access access, bool enabled, Compl
 }
 
 // The w of a tick. Where the datapath forms 0 - z, it is negated to make up for that.
-inline Complex multiplier(const Step& step, uint32_t tick, uint32_t twig, const Complex key[]) {
+inline Complex multiplier(const Step& step, uint32_t tick, uint32_t twig,
+                          const Complex key[kKeyPoints]) {
 #pragma HLS INLINE
   const bool splits = step.operation == kSplit;
   const bool rotates = splits || step.operation == kMerge;
@@ -122,7 +123,7 @@ inline ComplexPair butterfly(uint32_t operation, ComplexPair t, ComplexPair z, C
   return {out.sum, select(splits, negated, out.difference)};
 }
 
-inline void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[],
+inline void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[kKeyPoints],
                     Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE
   const bool busy = tick < step.count;
@@ -144,7 +145,7 @@ inline void execute(const Step& step, uint32_t tick, uint32_t twig, const Comple
 
 // Streams the steps of one run through the pipeline without draining it. `key` is the tree, in
 // which `twig` picks the node of each level, or the basis with `twig` 0.
-inline void run_steps(uint32_t run, uint32_t twig, const Complex key[],
+inline void run_steps(uint32_t run, uint32_t twig, const Complex key[kKeyPoints],
                       Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
   const uint32_t ticks = kRunTicks[run % 16];

@@ -30,7 +30,7 @@ inline void store_parts(Complex points[], uint32_t row, bool imaginary, Beat bea
 }
 
 // Each loader does nothing unless `wanted`. It is called regardless, to overlap its neighbours.
-inline void load_basis(const Beat* key, Degree degree, bool wanted, Complex basis[kBasisPoints]) {
+inline void load_basis(const Beat* key, Degree degree, bool wanted, Complex basis[kKeyPoints]) {
 #pragma HLS INLINE off
   const uint32_t beats = wanted ? basis_beats(degree) : 0;
 load_basis:
@@ -51,7 +51,7 @@ inline uint32_t trailing_zeros(uint32_t count) {
 }
 
 // Returns whether every leaf that it loaded is a width that the sampler allows.
-inline bool load_tree(const Beat* key, Degree degree, bool wanted, Complex tree[kTreePoints],
+inline bool load_tree(const Beat* key, Degree degree, bool wanted, Complex tree[kKeyPoints],
                       Twig twigs[kMaxTwigs]) {
 #pragma HLS INLINE off
   const uint32_t beats = wanted ? tree_beats(degree) : 0;

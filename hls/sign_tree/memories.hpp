@@ -22,8 +22,8 @@ constexpr uint32_t polynomial_address(uint32_t level, bool second) {
 
 // `basis` has kMaxPoints places for each of its four polynomials, and `tree` as many for each
 // level from 2 up, whose nodes lie side by side. Both are under ARRAY_PARTITION cyclic factor=2.
-constexpr uint32_t kBasisPoints = 4 * kMaxPoints;
-constexpr uint32_t kTreePoints = (kMaxLogN - 1) * kMaxPoints;
+// They have one size, or Vitis HLS would build an engine for each.
+constexpr uint32_t kKeyPoints = (kMaxLogN - 1) * kMaxPoints;
 
 // A node of level 1 with its two leaves. Four samples, a quartet, come from each.
 struct Twig {

@@ -62,13 +62,15 @@ struct Job {
   Status status;  // unless kOk, the job is refused with it
   bool loads_key;
   bool wipes;
+  bool scrubs;  // wipes what even a job that was cut short by a reset may have left
 };
 
 uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
                   uint32_t format, Degree degree, Beat* slot) {
-#pragma HLS INLINE
-  static Complex basis[kBasisPoints];
-  static Complex tree[kTreePoints];
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=digest limit=1
+  static Complex basis[kKeyPoints];
+  static Complex tree[kKeyPoints];
   static Twig twigs[kMaxTwigs];
   static Complex targets[2][kWorkRows];
   static Complex samples[2][kWorkRows];
@@ -90,7 +92,7 @@ attempts:
 #pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
     const bool loads_key = job.loads_key && attempt == 0;
     const GeneratorKey generator =
-        digest(message, entropy, job.item, attempt, degree, nonce, point, samples);
+        digest(false, message, entropy, job.item, attempt, degree, nonce, point, samples);
     load_basis(key, degree, loads_key, basis);
     outcome = {kBadExpandedKey, 0, false};
     if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
@@ -98,6 +100,7 @@ attempts:
       outcome = outcome_of(round_and_measure(targets, point, degree, s2), format, degree);
     }
   }
+  if (job.scrubs) digest(true, message, entropy, job.item, 0, degree, nonce, point, samples);
   write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
   wipe_secrets(degree, job.wipes, basis, tree, twigs, ring, targets, samples);
   return result_word(outcome.status, outcome.len);
@@ -140,12 +143,13 @@ uint32_t sign_tree(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
 #pragma HLS AGGREGATE variable=results compact=bit
   const Status refusal =
       sign::check_arguments(expanded_key_len, format, signature_capacity, item_count);
-  if (refusal != kOk) return result_word(refusal, 0);
-  const Degree degree = {expanded_key_len == Degree{true}.expanded_key_bytes()};
-  const bool is_batch = item_count != 0;
+  // Bad arguments make one refused job, which clears every memory at its full size.
+  const bool refused = refusal != kOk;
+  const Degree degree = {refused || expanded_key_len == Degree{true}.expanded_key_bytes()};
+  const bool is_batch = item_count != 0 && !refused;
   const uint32_t jobs = is_batch ? item_count % (2 * kMaxBatchItems) : 1;
   bool has_key = false;
-  bool key_is_bad = false;
+  Status common = refusal;
   uint32_t result = 0;
 sign_jobs:
   for (uint32_t i = 0; i < jobs; ++i) {
@@ -153,13 +157,12 @@ sign_jobs:
 #pragma HLS LOOP_TRIPCOUNT min=1 max=1
     Item item = {0, message_len, 0, entropy_len};
     if (is_batch) item = item_from(items[i]);
-    const Status status =
-        key_is_bad ? kBadExpandedKey : sign::check_item(item, message_len, entropy_len);
-    result = sign::sign_job({item, status, !has_key, i + 1 == jobs}, expanded_key, message, entropy,
-                            format % 4, degree, signature + i * sign::kSlotBeats);
+    const Status status = common != kOk ? common : sign::check_item(item, message_len, entropy_len);
+    result = sign::sign_job({item, status, !has_key, i + 1 == jobs, refused}, expanded_key, message,
+                            entropy, format % 4, degree, signature + i * sign::kSlotBeats);
     has_key = has_key || status == kOk;
-    key_is_bad = result == result_word(kBadExpandedKey, 0);
+    common = result == result_word(kBadExpandedKey, 0) ? kBadExpandedKey : common;
     if (is_batch) results[i] = {result, 0};
   }
-  return is_batch && !key_is_bad ? result_word(kOk, 0) : result;
+  return is_batch ? result_word(common, 0) : result;
 }

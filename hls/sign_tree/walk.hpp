@@ -15,8 +15,8 @@ namespace sign {
 // The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
 // that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
 inline bool find_lattice_point(const Beat* key, bool loads_tree, GeneratorKey generator,
-                               Degree degree, const Complex basis[kBasisPoints],
-                               Complex tree[kTreePoints], Twig twigs[kMaxTwigs],
+                               Degree degree, const Complex basis[kKeyPoints],
+                               Complex tree[kKeyPoints], Twig twigs[kMaxTwigs],
                                uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
                                Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
@@ -51,8 +51,8 @@ walk_twigs:
 }
 
 // Clears every row that a job of this degree writes, if `wanted`.
-inline void wipe_secrets(Degree degree, bool wanted, Complex basis[kBasisPoints],
-                         Complex tree[kTreePoints], Twig twigs[kMaxTwigs],
+inline void wipe_secrets(Degree degree, bool wanted, Complex basis[kKeyPoints],
+                         Complex tree[kKeyPoints], Twig twigs[kMaxTwigs],
                          uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
                          Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
@@ -66,8 +66,8 @@ wipe_rows:
     const uint32_t row = degree.is_1024 ? i : i / 128 * 256 + i % 128;
     tree[2 * row] = kComplexZero;
     tree[2 * row + 1] = kComplexZero;
-    basis[2 * row % kBasisPoints] = kComplexZero;
-    basis[(2 * row + 1) % kBasisPoints] = kComplexZero;
+    basis[2 * row] = kComplexZero;
+    basis[2 * row + 1] = kComplexZero;
     twigs[i % kMaxTwigs] = {kComplexZero, kZero, kZero};
     targets[0][i % kWorkRows] = kComplexZero;
     targets[1][i % kWorkRows] = kComplexZero;
