@@ -1,6 +1,35 @@
-# The open flow's Verilog, and the long tests of the hardware around the cores.
+# The open flow's Verilog, and the tests of the hardware and the drivers around the cores.
 
-.PHONY: open-rtl
+.PHONY: open-rtl test-bus test-board test-c-driver test-security
+
+PYNQ_VERSION ?= 4.0.0
+PYNQ_PACKAGES = build/pynq-$(PYNQ_VERSION)
+VITIS_VERILOG = $(CURDIR)/build/vitis/$(PRESET)/{core}/project/solution1/syn/verilog
+RTL_PYTEST = FALCON_HLS_VERILOG='$(or $(VERILOG),$(if $(filter vitis,$(FLOW)),$(VITIS_VERILOG)))' \
+  $(PYTHON) -m pytest -m '' -n $(JOBS) --preset $(PRESET) $(PYTEST_ARGS)
+SPACE := $() $()
 
 open-rtl: $(PYTHON_READY) $(TOOLS_READY)
-	@$(PYTHON) -m falcon_hls.verilog --preset $(PRESET) $(if $(CLOCK_MHZ),--clock-mhz $(CLOCK_MHZ)) $(CORES)
+	@$(PYTHON) -m falcon_hls.verilog --preset $(PRESET) --clock-mhz $(CLOCK_MHZ) $(CORES)
+
+test-bus: $(DEV_READY) $(TOOLS_READY) ## cocotb tests of each core's buses; FLOW=vitis or VERILOG=folder for other Verilog
+	$(RTL_PYTEST) tests/rtl/test_bus.py -k '$(subst $(SPACE), or ,$(strip $(CORES)))'
+
+test-security: $(DEV_READY) $(TOOLS_READY) ## timing, fault and wiping tests on the Verilog, at full length
+	$(RTL_PYTEST) tests/rtl/test_timing.py tests/rtl/test_faults.py tests/rtl/test_wiping.py -rP
+
+test-c-driver: $(DEV_READY) $(TOOLS_READY) ## the C driver on all known answers
+	$(RTL_PYTEST) tests/rtl/test_c_driver.py
+
+# pynq pins old releases of numpy and others, so it gets a folder of its own.
+$(PYNQ_PACKAGES): | $(PYTHON_READY)
+	rm -rf $@.partial
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --no-compile \
+	  --target $@.partial pynq==$(PYNQ_VERSION) 'pycparser<3'
+	mv $@.partial $@
+
+test-board: $(PYNQ_PACKAGES) $(DEV_READY) $(TOOLS_READY) ## the board backend on real pynq and Verilated cores; ALL=1 for all known answers
+	PYTHONPATH=$(PYNQ_PACKAGES) $(PYTHON) -m pytest tests/board $(if $(ALL),-m '') \
+	  --preset $(PRESET) $(PYTEST_ARGS)
+
+test: test-board

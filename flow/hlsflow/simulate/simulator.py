@@ -147,7 +147,7 @@ class Simulator:
         returned = registers.pop("ap_return", None)
         if set(arguments) != set(registers):
             raise TypeError(f"{self.ports.top} takes {list(registers)}, not {list(arguments)}")
-        addresses = []
+        addresses: list[int] = []
         try:
             for name, register in registers.items():
                 value = arguments[name]

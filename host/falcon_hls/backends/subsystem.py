@@ -25,7 +25,11 @@ def _port_list(core: str) -> dict[str, tuple[str, int]]:
         (name, bench.CONTROL_INPUTS | {"AWADDR": bits, "ARADDR": bits}, bench.CONTROL_OUTPUTS)
         for name, bits in zip(_CONTROLS, address_bits, strict=True)
     ] + [
-        (f"m_axi_{name}", bench.memory_inputs(bits) | _IDS_IN, bench.memory_outputs(bits) | _IDS_OUT)
+        (
+            f"m_axi_{name}",
+            bench.memory_inputs(bits) | _IDS_IN,
+            bench.memory_outputs(bits) | _IDS_OUT,
+        )
         for name, bits in BUNDLES.items()
     ]
     return {

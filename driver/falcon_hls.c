@@ -1,0 +1,333 @@
+#include "falcon_hls.h"
+
+#include <string.h>
+
+/* 17 seconds at 250 MHz: far past any key generation or message. */
+#define DEFAULT_CYCLE_LIMIT UINT32_MAX
+/* A job that is refused at once still wipes the core's memories. */
+#define WIPE_CYCLES 1000000
+/* Seconds on a board, where a poll takes some 100 ns. */
+#define STOP_POLLS 50000000L
+
+#define SCALAR(offset, value) {(offset), 0, (value), NULL, NULL}
+#define INPUT(offset, data, size) {(offset), 1, (size), (data), NULL}, SCALAR(offset##_LEN, size)
+#define OUTPUT(offset, data, size) \
+  {(offset), 1, (size), NULL, (data)}, SCALAR(offset##_CAPACITY, size)
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define BY_DEGREE(degree, name) \
+  ((degree) == 512 ? FALCON_HLS_##name##_BYTES_512 : FALCON_HLS_##name##_BYTES_1024)
+
+/* A core and its monitor. */
+typedef struct {
+  const falcon_hls_platform* platform;
+  uintptr_t control;
+  uintptr_t monitor;
+  uint32_t arguments_end;
+} core_port;
+
+static core_port port_of(const falcon_hls_platform* platform, int core) {
+  static const uint32_t ends[] = FALCON_HLS_ARGUMENTS_END;
+  const core_port port = {platform, platform->control[core], platform->monitor[core], ends[core]};
+  return port;
+}
+
+/* Orders register accesses with each other and with accesses to the workspace. */
+static void barrier(void) {
+#ifdef __aarch64__
+  __asm__ volatile("dsb sy" ::: "memory");
+#else
+  __sync_synchronize();
+#endif
+}
+
+static uint32_t get(const core_port* port, uintptr_t address) {
+  const falcon_hls_platform* platform = port->platform;
+  const uint32_t value =
+      platform->read ? platform->read(platform->context, address) : *(volatile uint32_t*)address;
+  barrier();
+  return value;
+}
+
+static void put(const core_port* port, uintptr_t address, uint32_t value) {
+  barrier();
+  if (port->platform->write) {
+    port->platform->write(port->platform->context, address, value);
+  } else {
+    *(volatile uint32_t*)address = value;
+  }
+}
+
+static uint32_t monitor_status(const core_port* port) {
+  return get(port, port->monitor + FALCON_HLS_MONITOR_STATUS);
+}
+
+/* The high word is read first, so a carry in between gives too little, never too much. */
+static uint64_t job_cycles(const core_port* port) {
+  const uint64_t high = get(port, port->monitor + FALCON_HLS_MONITOR_CYCLES_HIGH);
+  return high << 32 | get(port, port->monitor + FALCON_HLS_MONITOR_CYCLES_LOW);
+}
+
+/* The monitor is another device: without this, an access to it may overtake a write to the core. */
+static void complete_writes(const core_port* port) {
+  (void)get(port, port->control + FALCON_HLS_GLOBAL_INTERRUPT_ENABLE);
+}
+
+static void clear_arguments(const core_port* port) {
+  for (uint32_t offset = FALCON_HLS_FIRST_ARGUMENT; offset < port->arguments_end; offset += 4) {
+    put(port, port->control + offset, 0);
+  }
+}
+
+static int start_and_wait(const core_port* port, uint64_t cycle_limit) {
+  put(port, port->control + FALCON_HLS_GLOBAL_INTERRUPT_ENABLE, 1);
+  put(port, port->control + FALCON_HLS_INTERRUPT_ENABLE, 1);
+  put(port, port->control + FALCON_HLS_CONTROL, FALCON_HLS_AP_START);
+  complete_writes(port);
+  for (;;) {
+    const uint32_t status = monitor_status(port);
+    if (status & (FALCON_HLS_FLAG_READ_ERROR | FALCON_HLS_FLAG_WRITE_ERROR)) {
+      return FALCON_HLS_BUS_ERROR;
+    }
+    if (!(status & FALCON_HLS_FLAG_RUNNING)) break;
+    if (job_cycles(port) >= cycle_limit) return FALCON_HLS_TIMEOUT;
+  }
+  if (!(get(port, port->control + FALCON_HLS_CONTROL) & FALCON_HLS_AP_DONE)) {
+    return FALCON_HLS_BUS_ERROR; /* something else has reset the core */
+  }
+  /* Vitis HLS 2022.1 clears the status on a read; later releases toggle it on a write. */
+  const uintptr_t pending = port->control + FALCON_HLS_INTERRUPT_STATUS;
+  (void)get(port, pending);
+  put(port, pending, get(port, pending));
+  complete_writes(port);
+  return FALCON_HLS_OK;
+}
+
+/* Resets the core. That leaves its memories as they were, so an empty job follows. */
+static int recover(const core_port* port) {
+  put(port, port->monitor + FALCON_HLS_MONITOR_STOP, 1);
+  for (long polls = 0; monitor_status(port) & FALCON_HLS_FLAG_STOPPING; ++polls) {
+    if (polls == STOP_POLLS) return FALCON_HLS_STUCK;
+  }
+  clear_arguments(port);
+  return start_and_wait(port, WIPE_CYCLES) == FALCON_HLS_OK ? FALCON_HLS_OK : FALCON_HLS_STUCK;
+}
+
+static void flush_workspace(const falcon_hls_platform* platform, size_t size) {
+  if (platform->flush && size) platform->flush(platform->context, platform->workspace, size);
+}
+
+static void wipe_workspace(const falcon_hls_platform* platform, size_t size) {
+  memset(platform->workspace, 0, size);
+  barrier();
+  flush_workspace(platform, size);
+}
+
+static void wipe(void* data, size_t size) {
+  for (volatile uint8_t* byte = (volatile uint8_t*)data; size; --size) *byte++ = 0;
+}
+
+static int check_identity(const core_port* port, int core) {
+  if (!port->monitor || get(port, port->monitor + FALCON_HLS_MONITOR_MAGIC) != FALCON_HLS_MAGIC) {
+    return FALCON_HLS_WRONG_HARDWARE;
+  }
+  if (get(port, port->monitor + FALCON_HLS_MONITOR_VERSION) != FALCON_HLS_INTERFACE_VERSION) {
+    return FALCON_HLS_STALE_HARDWARE;
+  }
+  const uint32_t core_id = get(port, port->monitor + FALCON_HLS_MONITOR_CORE);
+  return core_id == (uint32_t)core + 1 ? FALCON_HLS_OK : FALCON_HLS_WRONG_HARDWARE;
+}
+
+int falcon_hls_open(falcon_hls_device* device, const falcon_hls_platform* platform) {
+  const falcon_hls_platform given = *platform;
+  memset(device, 0, sizeof *device);
+  if (!given.workspace || given.workspace_address % FALCON_HLS_BEAT_BYTES) {
+    return FALCON_HLS_BAD_WORKSPACE;
+  }
+  for (int core = 0; core < FALCON_HLS_CORE_COUNT; ++core) {
+    const core_port port = port_of(&given, core);
+    if (!port.control) continue;
+    int result = check_identity(&port, core);
+    if (result == FALCON_HLS_OK && monitor_status(&port)) result = recover(&port);
+    if (result != FALCON_HLS_OK) return result;
+  }
+  wipe_workspace(&given, given.workspace_size);
+  device->platform = given;
+  device->cycle_limit = DEFAULT_CYCLE_LIMIT;
+  return FALCON_HLS_OK;
+}
+
+static size_t at_most(size_t value, size_t limit) { return value < limit ? value : limit; }
+
+/* The workspace that an argument takes. */
+static uint64_t footprint(const falcon_hls_argument* argument) {
+  if (!argument->is_buffer) return 0;
+  const uint64_t bytes = at_most(argument->value, UINT32_MAX);
+  return (bytes + FALCON_HLS_BEAT_BYTES - 1) / FALCON_HLS_BEAT_BYTES * FALCON_HLS_BEAT_BYTES;
+}
+
+static void load(const core_port* port, const falcon_hls_argument* arguments, size_t count) {
+  const falcon_hls_platform* platform = port->platform;
+  size_t used = 0;
+  clear_arguments(port);
+  for (const falcon_hls_argument* argument = arguments; argument < arguments + count; ++argument) {
+    const uintptr_t target = port->control + argument->offset;
+    const uint64_t address = platform->workspace_address + used;
+    if (!argument->is_buffer) {
+      put(port, target, (uint32_t)at_most(argument->value, UINT32_MAX));
+      continue;
+    }
+    put(port, target, (uint32_t)address);
+    put(port, target + 4, (uint32_t)(address >> 32));
+    if (argument->input) {
+      memcpy((uint8_t*)platform->workspace + used, argument->input, argument->value);
+    }
+    used += (size_t)footprint(argument);
+  }
+  flush_workspace(platform, used);
+}
+
+static void fetch(const falcon_hls_platform* platform, const falcon_hls_argument* arguments,
+                  size_t count, size_t used) {
+  uint8_t* next = (uint8_t*)platform->workspace;
+  if (platform->invalidate && used) platform->invalidate(platform->context, next, used);
+  for (const falcon_hls_argument* argument = arguments; argument < arguments + count; ++argument) {
+    if (argument->output) memcpy(argument->output, next, argument->value);
+    next += footprint(argument);
+  }
+}
+
+int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
+                   const falcon_hls_argument* arguments, size_t argument_count) {
+  const falcon_hls_platform* platform = &device->platform;
+  if ((unsigned)core >= FALCON_HLS_CORE_COUNT || !platform->control[core]) {
+    return FALCON_HLS_NO_CORE;
+  }
+  if (device->stuck) return FALCON_HLS_STUCK;
+  uint64_t used = 0;
+  for (size_t i = 0; i < argument_count; ++i) {
+    const uint64_t bytes = footprint(&arguments[i]);
+    if (bytes && !arguments[i].input && !arguments[i].output) return FALCON_HLS_NULL_BUFFER;
+    used += bytes;
+  }
+  if (used > at_most(platform->workspace_size, INT32_MAX)) return FALCON_HLS_BAD_WORKSPACE;
+
+  const core_port port = port_of(platform, (int)core);
+  load(&port, arguments, argument_count);
+  int result = start_and_wait(&port, device->cycle_limit);
+  if (result == FALCON_HLS_OK) {
+    const uint32_t word = get(&port, port.control + FALCON_HLS_RETURN);
+    result = (int)(word & 0xFF);
+    device->last_detail = word >> 8;
+    device->last_cycles = job_cycles(&port);
+    if (result == FALCON_HLS_OK) fetch(platform, arguments, argument_count, (size_t)used);
+  } else if (recover(&port) != FALCON_HLS_OK) {
+    device->stuck = 1;
+    result = FALCON_HLS_STUCK;
+  }
+  wipe_workspace(platform, (size_t)used);
+  return result;
+}
+
+int falcon_hls_keygen(falcon_hls_device* device, uint32_t degree, const void* seed, size_t seed_len,
+                      void* public_key, size_t* public_key_len, void* private_key,
+                      size_t* private_key_len) {
+  if (seed_len > FALCON_HLS_MAX_SEED_BYTES) return FALCON_HLS_BAD_SEED_LENGTH;
+  const size_t public_room = at_most(*public_key_len, BY_DEGREE(degree, PUBLIC_KEY));
+  const size_t private_room = at_most(*private_key_len, BY_DEGREE(degree, PRIVATE_KEY));
+  const falcon_hls_argument arguments[] = {
+      SCALAR(FALCON_HLS_KEYGEN_DEGREE, degree),
+      INPUT(FALCON_HLS_KEYGEN_SEED, seed, seed_len),
+      OUTPUT(FALCON_HLS_KEYGEN_PUBLIC_KEY, public_key, public_room),
+      OUTPUT(FALCON_HLS_KEYGEN_PRIVATE_KEY, private_key, private_room),
+  };
+  const int result = falcon_hls_run(device, FALCON_HLS_KEYGEN, arguments, COUNT(arguments));
+  if (result != FALCON_HLS_OK) return result;
+  *public_key_len = public_room;
+  *private_key_len = private_room;
+  return result;
+}
+
+int falcon_hls_expand(falcon_hls_device* device, const void* private_key, size_t private_key_len,
+                      void* expanded_key, size_t* expanded_key_len, void* public_key,
+                      size_t* public_key_len) {
+  /* The core refuses a key whose length is not its degree's. */
+  const uint32_t degree = private_key_len == FALCON_HLS_PRIVATE_KEY_BYTES_512 ? 512 : 1024;
+  const size_t expanded_room = at_most(*expanded_key_len, BY_DEGREE(degree, EXPANDED_KEY));
+  const size_t public_room = at_most(*public_key_len, BY_DEGREE(degree, PUBLIC_KEY));
+  const falcon_hls_argument arguments[] = {
+      INPUT(FALCON_HLS_EXPAND_SK_PRIVATE_KEY, private_key, private_key_len),
+      OUTPUT(FALCON_HLS_EXPAND_SK_EXPANDED_KEY, expanded_key, expanded_room),
+      OUTPUT(FALCON_HLS_EXPAND_SK_PUBLIC_KEY, public_key, public_room),
+  };
+  const int result = falcon_hls_run(device, FALCON_HLS_EXPAND_SK, arguments, COUNT(arguments));
+  if (result != FALCON_HLS_OK) return result;
+  *expanded_key_len = expanded_room;
+  *public_key_len = public_room;
+  return result;
+}
+
+/* Has the verify core accept a fresh signature. */
+static int vouch(falcon_hls_device* device, const falcon_hls_signer* signer, const void* message,
+                 size_t message_len, const uint8_t* signature, size_t signature_len) {
+  const uint64_t signing_cycles = device->last_cycles;
+  const int result = falcon_hls_verify(device, signer->public_key, signer->public_key_len, message,
+                                       message_len, signature, signature_len);
+  device->last_cycles = signing_cycles;
+  return result > 0 && result <= FALCON_HLS_BAD_SIGNATURE_PADDING ? FALCON_HLS_FAULT : result;
+}
+
+int falcon_hls_sign(falcon_hls_device* device, const falcon_hls_signer* signer, const void* message,
+                    size_t message_len, const void* nonce, const void* seed, size_t seed_len,
+                    enum falcon_hls_format format, void* signature, size_t* signature_len) {
+  if (message_len > FALCON_HLS_MAX_MESSAGE_BYTES) return FALCON_HLS_BAD_MESSAGE_LENGTH;
+  if (seed_len == 0 || seed_len > FALCON_HLS_MAX_SEED_BYTES) return FALCON_HLS_BAD_SEED_LENGTH;
+  if (!nonce || !seed || !signature) return FALCON_HLS_NULL_BUFFER;
+  uint8_t entropy[FALCON_HLS_SEED_OFFSET + FALCON_HLS_MAX_SEED_BYTES] = {0};
+  uint8_t slot[FALCON_HLS_SIGNATURE_SLOT_BYTES];
+  memcpy(entropy, nonce, FALCON_HLS_NONCE_BYTES);
+  memcpy(entropy + FALCON_HLS_SEED_OFFSET, seed, seed_len);
+  const falcon_hls_argument arguments[] = {
+      INPUT(FALCON_HLS_SIGN_TREE_EXPANDED_KEY, signer->expanded_key, signer->expanded_key_len),
+      INPUT(FALCON_HLS_SIGN_TREE_MESSAGE, message, message_len),
+      INPUT(FALCON_HLS_SIGN_TREE_ENTROPY, entropy, FALCON_HLS_SEED_OFFSET + seed_len),
+      SCALAR(FALCON_HLS_SIGN_TREE_FORMAT, (size_t)format),
+      OUTPUT(FALCON_HLS_SIGN_TREE_SIGNATURE, slot, sizeof slot),
+  };
+  int result = falcon_hls_run(device, FALCON_HLS_SIGN_TREE, arguments, COUNT(arguments));
+  const size_t length = device->last_detail;
+  if (result == FALCON_HLS_OK && length > at_most(*signature_len, sizeof slot)) {
+    result = FALCON_HLS_OUTPUT_TOO_SMALL;
+  }
+  if (result == FALCON_HLS_OK && signer->public_key) {
+    result = vouch(device, signer, message, message_len, slot, length);
+  }
+  if (result == FALCON_HLS_OK) {
+    memcpy(signature, slot, length);
+    *signature_len = length;
+  }
+  wipe(entropy, sizeof entropy);
+  wipe(slot, sizeof slot);
+  return result;
+}
+
+int falcon_hls_verify(falcon_hls_device* device, const void* public_key, size_t public_key_len,
+                      const void* message, size_t message_len, const void* signature,
+                      size_t signature_len) {
+  if (message_len > FALCON_HLS_MAX_MESSAGE_BYTES) return FALCON_HLS_BAD_MESSAGE_LENGTH;
+  const falcon_hls_argument arguments[] = {
+      INPUT(FALCON_HLS_VERIFY_PUBLIC_KEY, public_key, public_key_len),
+      INPUT(FALCON_HLS_VERIFY_MESSAGE, message, message_len),
+      INPUT(FALCON_HLS_VERIFY_SIGNATURE, signature, signature_len),
+  };
+  return falcon_hls_run(device, FALCON_HLS_VERIFY, arguments, COUNT(arguments));
+}
+
+const char* falcon_hls_result_name(int result) {
+  static const char* const statuses[] = FALCON_HLS_STATUS_NAMES;
+  static const char* const errors[] = {"NO_CORE",       "WRONG_HARDWARE", "STALE_HARDWARE",
+                                       "BAD_WORKSPACE", "TIMEOUT",        "BUS_ERROR",
+                                       "STUCK",         "FAULT",          "NULL_BUFFER"};
+  if (result >= 0 && (size_t)result < COUNT(statuses)) return statuses[result];
+  if (result < 0 && result >= -(int)COUNT(errors)) return errors[-result - 1];
+  return "UNKNOWN";
+}

@@ -1,0 +1,79 @@
+"""A device for the real `pynq` package, whose logic is the Verilated cores.
+
+Each buffer is a cache over the simulated DDR: only `flush` and `invalidate` move data.
+"""
+
+import ctypes
+
+import pynq
+from pynq.metadata.runtime_metadata_parser import RuntimeMetadataParser
+from pynqmetadata.frontends import Metadata
+
+from rtl import soc
+
+PAGE_BYTES = 4096
+PROCESSING_SYSTEM = 0xF000_0000  # its registers, the clocks' among them, lie above this
+IO_PLL_AT_1500_MHZ = {0xFF5E_0020: 0x0001_5A00}
+
+
+class SimulatedBuffer(pynq.buffer.PynqBuffer):
+    def freebuffer(self):
+        if getattr(self, "owns_memory", False):
+            self.owns_memory = False
+            self.device.allocated.pop(self.bo, None)
+
+
+class SimulatedDevice(pynq.Device):
+    def __init__(self):
+        super().__init__("simulated")
+        self.name = "simulated"
+        self.arch = pynq.ps.CPU_ARCH = "aarch64"
+        self.capabilities = {"REGISTER_RW": True}
+        self.words = dict(IO_PLL_AT_1500_MHZ)
+        self.plug(None)
+
+    def plug(self, system):
+        self.system = system
+        self.allocated = {}  # the size of the buffer at each offset into the DDR
+        self.next_offset = 0
+
+    def get_bitfile_metadata(self, bitfile_name, partial=False):
+        return RuntimeMetadataParser(Metadata(input=bitfile_name.removesuffix("bit") + "hwh"))
+
+    def download(self, bitstream, parser=None):
+        for simulator in self.system.simulators.values():
+            simulator.reset()
+        self.post_download(bitstream, parser, self.name)
+
+    def read_registers(self, address, length):
+        assert length == 4
+        plain = address >= PROCESSING_SYSTEM
+        value = self.words.get(address, 0) if plain else self.system.read(address)
+        return value.to_bytes(4, "little")
+
+    def write_registers(self, address, data):
+        assert len(data) == 4
+        value = int.from_bytes(data, "little")
+        if address >= PROCESSING_SYSTEM:
+            self.words[address] = value
+        else:
+            self.system.write(address, value)
+
+    def allocate(self, shape, dtype, **options):
+        offset = self.next_offset
+        buffer = SimulatedBuffer(
+            shape, dtype, device=self, device_address=soc.DDR_ADDRESS + offset, bo=offset
+        )
+        if offset + buffer.nbytes > soc.DDR_BYTES:
+            raise RuntimeError("Allocate failed")
+        buffer.owns_memory = True
+        buffer[:] = 0xEE
+        self.allocated[offset] = buffer.nbytes
+        self.next_offset += -(-buffer.nbytes // PAGE_BYTES) * PAGE_BYTES
+        return buffer
+
+    def flush(self, bo, offset, vaddr, nbytes):
+        self.system.ddr[bo + offset : bo + offset + nbytes] = ctypes.string_at(vaddr, nbytes)
+
+    def invalidate(self, bo, offset, vaddr, nbytes):
+        ctypes.memmove(vaddr, bytes(self.system.ddr[bo + offset : bo + offset + nbytes]), nbytes)

@@ -1,0 +1,195 @@
+"""The `board` backend on the real `pynq` package, with Verilated cores behind it."""
+
+import itertools
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pynq
+import pytest
+
+from board.overlay_description import write_overlay
+from board.simulated_device import SimulatedDevice
+from falcon_hls import Falcon, kat, reference, registers
+from falcon_hls.errors import BusError, CoreTimeoutError, SetupError
+from falcon_hls.monitor import Flag, Register
+from rtl import jobs, soc
+
+SIGNING_CORES = ("expand_sk", "sign_tree", "verify")
+VERIFY_MONITOR = soc.monitor_address("verify")
+
+
+@pytest.fixture(scope="session")
+def zynq():
+    """pynq remembers its first device, so there is one for all tests."""
+    pynq.Device.active_device = device = SimulatedDevice()
+    return device
+
+
+@pytest.fixture
+def overlay(zynq, tmp_path, preset):
+    def load(*cores, **options):
+        zynq.plug(soc.Soc(cores, preset))
+        return write_overlay(tmp_path, cores, **options)
+
+    return load
+
+
+@pytest.fixture
+def verifier(overlay):
+    with Falcon("board", overlay=overlay("verify"), stop_seconds=0.5) as device:
+        yield device
+
+
+def verifies(device, count=0):
+    record = kat.records(512)[count]
+    return device.verify(record.public_key, record.message, record.signature)
+
+
+@pytest.mark.parametrize("count", [2, pytest.param(100, marks=pytest.mark.slow)])
+def test_known_answers(zynq, overlay, degree, count):
+    with Falcon("board", overlay=overlay(*SIGNING_CORES)) as device:
+        assert device.backend.clock_mhz == pytest.approx(187.5, abs=0.01)
+        for record in kat.records(degree)[:count]:
+            key = device.expand(record.private_key)
+            assert key.tobytes() == reference.expand(record.private_key)
+            signature = device.sign(key, record.message, record.nonce, record.sign_seed)
+            assert signature == record.signature
+            assert device.last_cycles == zynq.system.simulators["sign_tree"].cycles
+            assert device.verify(record.public_key, record.message, signature)
+            assert zynq.system.ddr == bytes(soc.DDR_BYTES), "a buffer was not wiped"
+    assert not zynq.allocated
+
+
+@pytest.mark.slow
+def test_key_generation(overlay, degree):
+    record = kat.records(degree)[0]
+    with Falcon("board", overlay=overlay(*registers.CORES)) as device:
+        assert device.keygen(degree, record.key_seed) == (record.public_key, record.private_key)
+
+
+def test_messages_around_the_size_at_which_pynq_has_cut_transfers(overlay):
+    record = kat.records(512)[0]
+    with Falcon("board", overlay=overlay(*SIGNING_CORES)) as device:
+        key = device.expand(record.private_key)
+        for size in (16383, 16384, 65537):
+            job = random.Random(size).randbytes(size), record.nonce, record.sign_seed
+            assert device.sign(key, *job) == reference.sign(record.private_key, *job)
+
+
+def test_jobs_through_one_cached_buffer_get_their_own_results(zynq, overlay):
+    with Falcon("board", overlay=overlay("expand_sk")) as device:
+        jobs.run(device, "expand_sk", jobs.good_job("expand_sk", variant=0))
+        buffers = dict(zynq.allocated)
+        jobs.run(device, "expand_sk", jobs.good_job("expand_sk", variant=1))
+        assert zynq.allocated == buffers
+
+
+@pytest.mark.parametrize("step", ["flush", "invalidate"])
+def test_the_simulated_cache_shows_missing_maintenance(zynq, overlay, monkeypatch, step):
+    monkeypatch.setattr(zynq, step, lambda *arguments: None)
+    with Falcon("board", overlay=overlay("expand_sk")) as device, pytest.raises(AssertionError):
+        jobs.run(device, "expand_sk", jobs.good_job("expand_sk"))
+
+
+def test_threads_and_two_devices_share_the_cores(verifier):
+    with Falcon("board", overlay=verifier.backend.bitstream) as other:
+
+        def job(count):
+            record = kat.records(512)[count]
+            message = record.message + b"?" * (count % 3 == 0)
+            return (verifier, other)[count % 2].verify(record.public_key, message, record.signature)
+
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(job, range(24))) == [count % 3 != 0 for count in range(24)]
+
+
+def test_the_call_after_a_timeout_works(verifier):
+    record = kat.records(512)[0]
+    verifier.driver.cycle_limit = 100
+    with pytest.raises(CoreTimeoutError, match="verify is not done after 100 cycles"):
+        verifier.verify(record.public_key, bytes(100_000), record.signature)
+    verifier.driver.cycle_limit = None
+    assert verifies(verifier)
+
+
+def test_the_call_after_a_bus_error_works(zynq, verifier):
+    zynq.system.fail_ddr()
+    with pytest.raises(BusError, match="answered a read"):
+        verifies(verifier)
+    zynq.system.fail_ddr(False)
+    assert verifies(verifier)
+
+
+@pytest.mark.parametrize("polls", [{0}, {1}, {1, 2}, {1, 3}, {2, 4}])
+def test_the_call_after_ctrl_c_works(zynq, verifier, polls):
+    """The second Ctrl-C falls into the recovery from the first."""
+    counter = itertools.count()
+
+    def interrupt():
+        if next(counter) in polls:
+            raise KeyboardInterrupt
+
+    record = kat.records(512)[0]
+    zynq.system.on_poll = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        verifier.verify(record.public_key, bytes(50_000), record.signature)
+    zynq.system.on_poll = None
+    assert verifies(verifier)
+
+
+def test_a_core_that_cannot_be_stopped_keeps_its_buffers(zynq, verifier):
+    assert verifies(verifier)
+    buffers = dict(zynq.allocated)
+    bus = verifier.backend.bus("verify")
+    spare = verifier.backend.allocate(16)
+    bus.admit([])
+    zynq.system.overrides[VERIFY_MONITOR + Register.STATUS] = Flag.RUNNING | Flag.STOPPING
+    with pytest.raises(CoreTimeoutError, match="cannot be stopped"):
+        bus.recover()
+    spare.free()
+    verifier.close()
+    assert len(zynq.allocated) == len(buffers) + 1
+
+
+def test_too_little_contiguous_memory_is_named(verifier):
+    record = kat.records(512)[0]
+    with pytest.raises(SetupError, match="contiguous memory"):
+        verifier.verify(record.public_key, bytes(soc.DDR_BYTES), record.signature)
+    assert verifies(verifier)
+
+
+def test_an_absent_core_is_named(verifier):
+    with pytest.raises(SetupError, match="built without the core keygen"):
+        verifier.keygen()
+
+
+@pytest.mark.parametrize(
+    ("register", "message"),
+    [
+        (Register.MAGIC, "has no monitor"),
+        (Register.VERSION, "falcon.bit is stale: it has interface version 0x00000001"),
+        (Register.CORE, "has another core"),
+    ],
+)
+def test_other_hardware_is_named(zynq, overlay, register, message):
+    bitstream = overlay("verify")
+    zynq.system.overrides[VERIFY_MONITOR + register] = 1
+    with pytest.raises(SetupError, match=message):
+        Falcon("board", overlay=bitstream)
+
+
+def test_a_broken_overlay_is_named(overlay):
+    def refused(bitstream, message):
+        with pytest.raises(SetupError, match=message):
+            Falcon("board", overlay=bitstream)
+
+    refused(overlay(), "has none of")
+    bitstream = overlay("verify", monitors=False)
+    refused(bitstream, "has no monitor for verify")
+    description = bitstream.with_suffix(".hwh")
+    description.write_text(description.read_text()[:500])
+    refused(bitstream, "cannot open")
+    description.unlink()
+    refused(bitstream, "needs its description")
+    bitstream.unlink()
+    refused(bitstream, "no overlay at")

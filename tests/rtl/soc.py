@@ -1,0 +1,53 @@
+"""The overlay as the processor sees it: Verilated cores at their addresses, and a DDR."""
+
+from falcon_hls import registers, verilog
+from falcon_hls.backends import subsystem
+from falcon_hls.monitor import Register
+from hlsflow.simulate import Access
+
+WINDOW_BYTES = 0x1_0000
+DDR_ADDRESS = 0x7000_0000
+DDR_BYTES = 4 << 20
+CYCLES_PER_POLL = 2000
+
+
+def core_address(core):
+    return 0xA000_0000 + 2 * WINDOW_BYTES * registers.CORES.index(core)
+
+
+def monitor_address(core):
+    return core_address(core) + WINDOW_BYTES
+
+
+class Soc:
+    """Time passes while the processor polls a monitor's status."""
+
+    def __init__(self, cores, preset):
+        self.ddr = bytearray(DDR_BYTES)
+        self.simulators = {
+            core: subsystem.simulate(verilog.compile_core(core, preset)) for core in cores
+        }
+        self.overrides = {}  # what a read of an address gives, whatever the hardware says
+        self.on_poll = None
+        self.fail_ddr(False)
+
+    def fail_ddr(self, failing=True):
+        for simulator in self.simulators.values():
+            simulator.map(DDR_ADDRESS, self.ddr, Access.FAILING if failing else Access.READ_WRITE)
+
+    def _decode(self, address):
+        window, offset = divmod(address - core_address(registers.CORES[0]), WINDOW_BYTES)
+        assert window >= 0
+        return self.simulators[registers.CORES[window // 2]], offset, window % 2
+
+    def read(self, address):
+        simulator, offset, port = self._decode(address)
+        if (port, offset) == (subsystem.MONITOR_PORT, Register.STATUS):
+            if self.on_poll:
+                self.on_poll()
+            simulator.run(CYCLES_PER_POLL)
+        return self.overrides.get(address, simulator.read(offset, port))
+
+    def write(self, address, value):
+        simulator, offset, port = self._decode(address)
+        simulator.write(offset, value, port)

@@ -1,0 +1,74 @@
+"""Single bits flip in the signer's memories while it works. No invalid signature may get out."""
+
+import collections
+import random
+
+import pytest
+
+from falcon_hls import reference
+from falcon_hls.errors import CoreTimeoutError, FalconError
+from rtl import jobs
+
+MESSAGE = b"fifty bytes, as in every figure of this project..."
+
+
+class Saboteur:
+    """Flips one bit of the signer's RAMs at a chosen cycle of its next job."""
+
+    def __init__(self, simulator, monkeypatch):
+        self.simulator = simulator
+        self.rams = [ram for name, ram in simulator.rams().items() if "gmem" not in name]
+        self.pending = None
+        self.real_run = simulator.run
+        monkeypatch.setattr(simulator, "run", self.run)
+
+    def aim(self, rng, job_cycles):
+        """Every bit and every cycle is equally likely."""
+        (ram,) = rng.choices(self.rams, [ram.depth * ram.bits for ram in self.rams])
+        place = rng.randrange(ram.depth), rng.randrange(ram.bits)
+        self.pending = rng.randrange(job_cycles), ram, place
+
+    def run(self, cycles):
+        if self.pending is None:
+            return self.real_run(cycles)
+        cycle, ram, place = self.pending
+        self.pending = None
+        done = self.real_run(cycle - self.simulator.cycles)
+        ram.flip(*place)
+        return done
+
+
+def campaign(device, monkeypatch, count):
+    public_key, private_key = reference.keygen(512, b"faults")
+    key = device.expand(private_key)
+    right = device.sign(key, MESSAGE, jobs.NONCE, b"seed")
+    job_cycles = device.last_cycles
+    monkeypatch.setattr(device.driver, "cycle_limit", 40 * job_cycles)
+    saboteur = Saboteur(device.backend.simulator("sign_tree"), monkeypatch)
+    rng = random.Random(7)
+    for _ in range(count):
+        saboteur.aim(rng, job_cycles)
+        try:
+            signature = device.sign(key, MESSAGE, jobs.NONCE, b"seed")
+        except FalconError as error:
+            kind = "timeout" if isinstance(error, CoreTimeoutError) else type(error).__name__
+            yield f"caught ({kind})"
+        else:
+            valid = reference.verify(public_key, MESSAGE, signature)
+            yield (
+                "harmless" if signature == right else "valid but different" if valid else "invalid"
+            )
+
+
+@pytest.mark.parametrize("count", [10, pytest.param(1000, marks=pytest.mark.slow)])
+def test_no_invalid_signature_gets_out(rtl, monkeypatch, count):
+    monkeypatch.setattr(rtl, "verify_signatures", True)
+    outcomes = collections.Counter(campaign(rtl, monkeypatch, count))
+    print(f"{count} faults: {dict(outcomes)}")
+    assert "invalid" not in outcomes
+    assert outcomes["harmless"] < count, "the faults must reach the signer"
+
+
+@pytest.mark.slow
+def test_without_verification_one_does(rtl, monkeypatch):
+    assert "invalid" in campaign(rtl, monkeypatch, 1000)

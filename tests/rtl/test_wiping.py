@@ -1,0 +1,59 @@
+"""When a job ends, however it ends, the core's memories hold no secret."""
+
+import pytest
+
+from falcon_hls.errors import CoreTimeoutError
+from rtl import jobs
+
+SECRET_CORES = ("keygen", "expand_sk", "sign_tree")
+# Memories that end up with the nonce, the hashed message and the signature, all of them public.
+PUBLIC = {"sign_tree": {"nonce", "point", "stream", "packed"}}
+
+
+def holders(simulator, core):
+    """The arrays that hold anything, other than the public ones and the bus FIFOs."""
+    rams = simulator.rams()
+    if "memories" not in simulator.report:
+        names = {name: name for name in rams if "m_axi" not in name}
+        public = {name for name in names if any(word in name for word in PUBLIC.get(core, ()))}
+    else:
+        names = {
+            m["name"]: m["variable"] for m in simulator.report["memories"] if m["kind"] == "ram"
+        }
+        public = PUBLIC.get(core, set())
+    return {variable for name, variable in names.items() if any(rams[name].data)} - public
+
+
+@pytest.fixture(params=SECRET_CORES)
+def core(request):
+    return request.param
+
+
+@pytest.mark.parametrize("n", [512, pytest.param(1024, marks=pytest.mark.slow)])
+def test_after_a_job(rtl, core, n):
+    jobs.run(rtl, core, jobs.good_job(core, n))
+    assert holders(rtl.backend.simulator(core), core) == set()
+
+
+def test_after_a_refusal(rtl, core):
+    jobs.run(rtl, core, jobs.refused_job(core))
+    assert holders(rtl.backend.simulator(core), core) == set()
+
+
+def test_after_an_abandoned_job(rtl, monkeypatch, core):
+    bus = rtl.backend.bus(core)
+    real_recover = bus.recover
+
+    def recover_from_the_worst():
+        assert holders(bus.simulator, core), "the probe must see a running job's secrets"
+        for name, ram in bus.simulator.rams().items():
+            if "m_axi" not in name and "gmem" not in name:
+                for word in range(ram.depth):
+                    ram.data[word * ram.word_bytes] |= 1
+        real_recover()
+
+    monkeypatch.setattr(bus, "recover", recover_from_the_worst)
+    monkeypatch.setattr(rtl.driver, "cycle_limit", 5000)
+    with pytest.raises(CoreTimeoutError):
+        jobs.run(rtl, core, jobs.good_job(core, 1024))
+    assert holders(bus.simulator, core) == set()
