@@ -3,7 +3,6 @@
 import argparse
 import concurrent.futures
 import functools
-import importlib.util
 import multiprocessing
 import signal
 from collections import Counter
@@ -11,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from falcon_hls import console, registers, sources
+from falcon_hls import console, registers, sources, verilog
 from falcon_hls.api import Falcon
 from falcon_hls.errors import CoreError, FormatError, MismatchError
 from falcon_hls.interface import DEGREES
@@ -95,12 +94,12 @@ def _entry(check: Check) -> str:
 
 def _log(args: argparse.Namespace, core: str) -> Path:
     """The list of passed checks, named by everything that could change their outcome."""
-    files = sources.with_includes([sources.core_source(core)])
+    if args.backend == "rtl":
+        files = [verilog.compile_core(core, **console.backend_options(args)).verilog]
+    else:
+        files = sources.with_includes([sources.core_source(core)])
     files += [sources.PACKAGE / name for name in _HOST_FILES]
-    flow = importlib.util.find_spec("hlsflow")
-    if args.backend == "rtl" and flow and flow.origin:
-        files += sorted(Path(flow.origin).parent.glob("*.py"))
-    stamp = sources.fingerprint(files, console.backend_options(args), args.check)
+    stamp = sources.fingerprint(files, args.preset, args.check)
     path = sources.build_root() / "passed" / f"{core}-{args.backend}-{stamp}.txt"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()

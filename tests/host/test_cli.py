@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from falcon_hls import MAX_MESSAGE_BYTES, FormatError, files, reference
+from falcon_hls.driver import Driver
 
 
 def snapshot():
@@ -177,6 +178,14 @@ def test_demo(falcon_hls, backend, preset):
 def test_compare_on_two_processes(falcon_hls):
     status, out, _ = falcon_hls("compare --count 2 --degree 512 --jobs 2")
     assert (status, out.count(" 2 of 2 pass")) == (0, 4)
+
+
+@pytest.mark.parametrize("core", ["keygen", "expand_sk", "sign_tree"])
+def test_compare_notices_a_difference(falcon_hls, monkeypatch, core):
+    fetch = Driver._fetch
+    monkeypatch.setattr(Driver, "_fetch", lambda *job: b"\xff" + fetch(*job)[1:])
+    status, out, _ = falcon_hls(f"compare --count 1 --degree 512 --core {core}")
+    assert (status, "at byte 0" in out, "0 of 1 pass" in out) == (1, True, True)
 
 
 def test_soak(falcon_hls):

@@ -2,13 +2,14 @@
 
 import argparse
 import functools
+import hashlib
 import random
 from collections.abc import Iterator
 
-from falcon_hls import campaign, console, reference
+from falcon_hls import campaign, checking, console, reference, sources
 from falcon_hls.api import Falcon
 from falcon_hls.expanded_key import ExpandedKey
-from falcon_hls.interface import FORMATS, NONCE_BYTES
+from falcon_hls.interface import FORMATS, NONCE_BYTES, SIZES
 
 # The reference's key generation is the slow part, so signatures share a key within a check.
 _CASES_PER_CHECK = {"keygen": 1, "expand_sk": 1, "sign_tree": 25, "verify": 100}
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    args.check = True  # the device itself compares every result
+    reference.library()
     checks = [
         check
         for core in campaign.cores(args)
@@ -38,21 +39,40 @@ def _checks(core: str, degree: int, count: int, series: int) -> Iterator[campaig
     for first in range(0, count, _CASES_PER_CHECK[core]):
         cases = min(_CASES_PER_CHECK[core], count - first)
         name = f"series {series} cases {first} to {first + cases - 1}"
-        run_cases = functools.partial(_run_cases, core, degree, name, cases)
+        key_number = first // _CASES_PER_CHECK[core]
+        run_cases = functools.partial(_run_cases, core, degree, series, key_number, cases)
         yield campaign.Check(core, degree, name, run_cases, cases)
 
 
-def _run_cases(core: str, degree: int, name: str, cases: int, device: Falcon) -> None:
-    rng = random.Random(f"{core} {degree} {name}")
-    key_seed = rng.randbytes(rng.randint(16, 160))
+def reference_keys(degree: int, series: int, number: int) -> tuple[bytes, bytes, bytes]:
+    """A seed, and the reference's public and private key. Slow to make and fixed, so kept."""
+    rng = random.Random(f"key {degree} {series} {number}")
+    seed = rng.randbytes(rng.randint(16, 160))
+    sizes = SIZES[degree]
+    path = sources.build_root() / "test-keys" / str(degree) / hashlib.sha256(seed).hexdigest()[:24]
+    keys = path.read_bytes() if path.exists() else b""
+    if len(keys) != sizes.public_key + sizes.private_key:
+        keys = b"".join(reference.keygen(degree, seed))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(keys)
+    return seed, keys[: sizes.public_key], keys[sizes.public_key :]
+
+
+def _run_cases(
+    core: str, degree: int, series: int, key_number: int, cases: int, device: Falcon
+) -> None:
+    key_seed, public_key, private_key = reference_keys(degree, series, key_number)
+    device.check = core != "keygen"  # otherwise the device itself compares every result
     if core == "keygen":
-        device.keygen(degree, key_seed)
+        our_public_key, our_private_key = device.keygen(degree, key_seed)
+        checking.require_equal("private key", our_private_key, private_key)
+        checking.require_equal("public key", our_public_key, public_key)
         return
-    public_key, private_key = reference.keygen(degree, key_seed)
     if core == "expand_sk":
         device.expand(private_key)
         return
     key = ExpandedKey(reference.expand(private_key), public_key)
+    rng = random.Random(f"{core} {degree} {series} {key_number}")
     for _ in range(cases):
         message = rng.randbytes(rng.randint(0, _LONGEST_MESSAGE))
         job = message, rng.randbytes(NONCE_BYTES), rng.randbytes(48), rng.choice(FORMATS)
