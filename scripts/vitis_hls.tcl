@@ -48,11 +48,11 @@ proc run_step {step} {
 # Without an explicit exit the tool would wait at its prompt.
 if {[catch {
     open_core
-    foreach step $steps {
+    foreach step $::steps {
         run_step $step
     }
 } message]} {
-    puts "ERROR: $core: $message"
+    puts "ERROR: $::core: $message"
     exit 1
 }
 exit 0
