@@ -42,7 +42,7 @@ inline Transition division_steps(uint32_t first, uint32_t second, int16_t& delta
   Transition map = {{1, 0}, {0, 1}};
 division_step:
   for (uint8_t bit = 0; bit < kWordBits; ++bit) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
     const bool odd = (second & 1U) != 0;
     const bool swap = odd && delta > 0;
     const int64_t add = odd ? -1 : 0;
@@ -87,11 +87,11 @@ inline void map_pair(const Transition map, uint32_t base, uint32_t words, uint32
   int64_t second_carry = 0;
 map_words:
   for (uint8_t word = 0; word < static_cast<uint8_t>(words + 2); ++word) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 108 max = 211
-#pragma HLS DEPENDENCE variable = first type = inter dependent = false
-#pragma HLS DEPENDENCE variable = second type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=108 max=211
+#pragma HLS DEPENDENCE variable=first type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=second type=inter direction=RAW dependent=false
     const int32_t a = word > words ? 0 : digit(first[base + word], word == words);
     const int32_t b = word > words ? 0 : digit(second[base + word], word == words);
     const int64_t m = word > words ? 0 : modulus[base + word] & kWordMask;
@@ -112,7 +112,7 @@ inline void load_pairs(const Step step, const uint32_t store[kStoreWords],
 #pragma HLS INLINE
 load_gcd_words:
   for (uint16_t at = 0; at < kGcdWords; ++at) {
-#pragma HLS PIPELINE II = 2
+#pragma HLS PIPELINE II=2
     const uint32_t pair = at / kGcdPairWords;
     const uint32_t word = at % kGcdPairWords;
     const uint32_t f = word < step.words ? store[step.source + word] : 0;
@@ -133,7 +133,7 @@ inline bool store_solution(const Step step, bool negative, const uint32_t first[
   uint32_t carry = 0;
 store_gcd_words:
   for (uint16_t at = 0; at < kGcdWords; ++at) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
     const uint32_t pair = at / kGcdPairWords;
     const uint32_t word = at % kGcdPairWords;
     const uint32_t value = first[at] & kWordMask;
@@ -162,12 +162,12 @@ inline bool bezout(const Step step, uint32_t store[kStoreWords], uint32_t first[
   bool negative = false;
 gcd_rounds:
   for (uint16_t round = 0; round < rounds + kFinishingRounds; ++round) {
-#pragma HLS LOOP_TRIPCOUNT min = 309 max = 606
+#pragma HLS LOOP_TRIPCOUNT min=309 max=606
     Transition map = division_steps(first[0], second[0], delta);
     negative = word_is_negative(first[step.words]);
   gcd_pairs:
     for (uint8_t pair = round < rounds ? 0 : 1; pair < kGcdPairs; ++pair) {
-#pragma HLS LOOP_TRIPCOUNT min = 2 max = 3
+#pragma HLS LOOP_TRIPCOUNT min=2 max=3
       if (round >= rounds) {
         const bool negate = round == rounds && negative == (pair == kMultiplesOfF);
         map.first = {negate ? -1 : 1, 0};

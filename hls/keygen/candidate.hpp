@@ -53,7 +53,7 @@ inline void draw_candidate(Degree degree, const Beat* seed, uint32_t seed_len,
   bool complete = false;
 draw_runs:
   while (!complete) {
-#pragma HLS LOOP_TRIPCOUNT min = 10 max = 14
+#pragma HLS LOOP_TRIPCOUNT min=10 max=14
     if (position.draws_left == 0) {
       const uint64_t no_nonce[kNonceWords] = {};
       shake256(position.started ? kShakeMore : kShakeData, no_nonce, seed, seed_len, kStreamBlocks,
@@ -66,8 +66,8 @@ draw_runs:
     int8_t value = 0;
   draw_values:
     for (uint8_t i = 0; i < count; ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 1 max = 238
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=1 max=238
       const auto at = static_cast<uint8_t>(kStreamDraws - position.draws_left + i);
       const int8_t sample = gaussian(stream[2 * at], stream[2 * at + 1]);
       const uint32_t index = (degree.is_1024 ? drawn + i : (drawn + i) / 2) % kMaxN;
@@ -103,8 +103,8 @@ inline bool is_short(Degree degree, const int8_t f[kMaxN], const int8_t g[kMaxN]
   uint32_t squared_norm = 0;
 measure_candidate:
   for (uint32_t i = 0; i < degree.n(); ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
     const int8_t a = f[i];
     const int8_t b = g[i];
     in_range &= -limit < a && a < limit && -limit < b && b < limit;

@@ -31,8 +31,8 @@ inline void fetch(const Step step, const uint32_t store[kStoreWords], LeftOperan
   const auto count = static_cast<uint16_t>(step.words << (logn & 15U));
 fetch_digits:
   for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 100 max = 1024
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=100 max=1024
     const uint32_t i = at & (n - 1);
     const uint32_t word = at >> (logn & 15U);
     const uint32_t forwards = step.has(kAlternate) ? 2 * i : i;
@@ -100,8 +100,8 @@ inline WideSum dot_product(const Step step, const Term term, const LeftOperand l
   const int32_t first_wrapped = term.i + 1 - term.block * int32_t{kLanes};
   int32_t factors[kLanes];
   int32_t window[kLanes];
-#pragma HLS ARRAY_PARTITION variable = factors type = complete
-#pragma HLS ARRAY_PARTITION variable = window type = complete
+#pragma HLS ARRAY_PARTITION variable=factors type=complete
+#pragma HLS ARRAY_PARTITION variable=window type=complete
 read_factors:
   for (int32_t lane = 0; lane < int32_t{kLanes}; ++lane) {
 #pragma HLS UNROLL
@@ -206,10 +206,10 @@ inline bool convolve(const Step step, OperandWords words, const LeftOperand left
   bool fits = true;
 convolve_terms:
   while (!walk.done()) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 200 max = 65536
-#pragma HLS DEPENDENCE variable = store type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=200 max=65536
+#pragma HLS DEPENDENCE variable=store type=inter direction=RAW dependent=false
     const Term term = walk.term();
     const WideSum part = walk.only_carry() ? WideSum{} : dot_product(step, term, left, right);
     const int64_t low = narrowed<kSumBits>(sum.low + part.low);

@@ -26,18 +26,19 @@ void take_big_f(Degree degree, const uint32_t store[kStoreWords], int8_t big_f[k
 #pragma HLS INLINE
 take_big_f:
   for (uint32_t i = 0; i < degree.n(); ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
     big_f[i] = static_cast<int8_t>(store[kBigFAddress + i]);
   }
 }
 
 // Returns the number of candidates drawn. It owns the memories, and wipes them before it returns.
-uint32_t generate(Degree degree, const Beat* seed, uint32_t seed_len, Beat* public_key,
-                  Beat* private_key) {
+// A refused job wipes them too, which is how a host clears what an interrupted job has left.
+uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_len,
+                  Beat* public_key, Beat* private_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances = shake256 limit = 1
-#pragma HLS ALLOCATION function instances = run_task limit = 1
+#pragma HLS ALLOCATION function instances=shake256 limit=1
+#pragma HLS ALLOCATION function instances=run_task limit=1
   static uint64_t stream[kStreamWords];
   static int8_t f[kMaxN];
   static int8_t g[kMaxN];
@@ -53,18 +54,18 @@ uint32_t generate(Degree degree, const Beat* seed, uint32_t seed_len, Beat* publ
   static uint32_t gcd_second[kGcdWords];
   static uint32_t gcd_modulus[kGcdWords];
   static Beat encoding[kPrivateKeyBeats];
-#pragma HLS ARRAY_PARTITION variable = stream type = cyclic factor = 2
-#pragma HLS ARRAY_PARTITION variable = residues type = complete dim = 1
-#pragma HLS ARRAY_PARTITION variable = residues type = complete dim = 2
-#pragma HLS ARRAY_PARTITION variable = left type = complete dim = 2
-#pragma HLS ARRAY_PARTITION variable = right type = complete dim = 2
+#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=residues type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=residues type=complete dim=2
+#pragma HLS ARRAY_PARTITION variable=left type=complete dim=2
+#pragma HLS ARRAY_PARTITION variable=right type=complete dim=2
 
   StreamPosition position{};
   uint32_t candidates = 0;
   bool found = false;
 try_candidates:
-  while (!found) {
-#pragma HLS LOOP_TRIPCOUNT min = 1 max = 200 avg = 15
+  while (!refused && !found) {
+#pragma HLS LOOP_TRIPCOUNT min=1 max=200 avg=15
     draw_candidate(degree, seed, seed_len, position, stream, f, g, store);
     ++candidates;
     // F is still all zeros, so the quotients can only fail for want of an inverse of f.
@@ -76,18 +77,20 @@ try_candidates:
         run_task(kSolve, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus);
   }
 
-  take_big_f(degree, store, big_f);
-  encode_public_key(h, degree, encoding);
-  copy_beats(encoding, public_key, beats_for(degree.public_key_bytes()));
-  encode_private_key(f, g, big_f, degree, encoding);
-  copy_beats(encoding, private_key, beats_for(degree.private_key_bytes()));
+  if (found) {
+    take_big_f(degree, store, big_f);
+    encode_public_key(h, degree, encoding);
+    copy_beats(encoding, public_key, beats_for(degree.public_key_bytes()));
+    encode_private_key(f, g, big_f, degree, encoding);
+    copy_beats(encoding, private_key, beats_for(degree.private_key_bytes()));
+  }
 
   const uint64_t no_nonce[kNonceWords] = {};
-  shake256(kShakeWipe, no_nonce, seed, kMaxSeedBytes, 0, stream);
+  shake256(kShakeWipe, no_nonce, seed, kChunkBufferBeats * kBeatBytes, 0, stream);
   wipe_ntt_memory<kNttLanes>(residues);
 wipe_memories:
   for (uint16_t i = 0; i < kStoreWords; ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
     store[i] = 0;
     spectra[i % kSpectrumPoints] = {kZero, kZero};
     left[i / kLanes % kOperandRows][i % kLanes] = 0;
@@ -110,24 +113,23 @@ uint32_t keygen(uint32_t degree, const falcon::Beat* seed, uint32_t seed_len,
                 falcon::Beat* public_key, uint32_t public_key_capacity, falcon::Beat* private_key,
                 uint32_t private_key_capacity) {
   using namespace falcon;
-#pragma HLS INTERFACE m_axi port = seed bundle = gmem0 offset = slave depth = kCosimDataBeats
-#pragma HLS INTERFACE m_axi port = public_key bundle = gmem1 offset = slave depth = kCosimKeyBeats
-#pragma HLS INTERFACE m_axi port = private_key bundle = gmem1 offset = slave depth = kCosimKeyBeats
-#pragma HLS AGGREGATE variable = seed
-#pragma HLS AGGREGATE variable = public_key
-#pragma HLS AGGREGATE variable = private_key
-#pragma HLS INTERFACE s_axilite port = degree bundle = control
-#pragma HLS INTERFACE s_axilite port = seed bundle = control
-#pragma HLS INTERFACE s_axilite port = seed_len bundle = control
-#pragma HLS INTERFACE s_axilite port = public_key bundle = control
-#pragma HLS INTERFACE s_axilite port = public_key_capacity bundle = control
-#pragma HLS INTERFACE s_axilite port = private_key bundle = control
-#pragma HLS INTERFACE s_axilite port = private_key_capacity bundle = control
-#pragma HLS INTERFACE s_axilite port = return bundle = control
+#pragma HLS INTERFACE m_axi port=seed bundle=gmem0 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=public_key bundle=gmem1 offset=slave depth=kCosimKeyBeats
+#pragma HLS INTERFACE m_axi port=private_key bundle=gmem1 offset=slave depth=kCosimKeyBeats
+#pragma HLS AGGREGATE variable=seed
+#pragma HLS AGGREGATE variable=public_key
+#pragma HLS AGGREGATE variable=private_key
+#pragma HLS INTERFACE s_axilite port=degree bundle=control
+#pragma HLS INTERFACE s_axilite port=seed bundle=control
+#pragma HLS INTERFACE s_axilite port=seed_len bundle=control
+#pragma HLS INTERFACE s_axilite port=public_key bundle=control
+#pragma HLS INTERFACE s_axilite port=public_key_capacity bundle=control
+#pragma HLS INTERFACE s_axilite port=private_key bundle=control
+#pragma HLS INTERFACE s_axilite port=private_key_capacity bundle=control
+#pragma HLS INTERFACE s_axilite port=return bundle=control
   const Status status =
       keygen_core::check_arguments(degree, seed_len, public_key_capacity, private_key_capacity);
-  if (status != kOk) return result_word(status, 0);
-  const uint32_t candidates =
-      keygen_core::generate(Degree{degree == kMaxN}, seed, seed_len, public_key, private_key);
-  return result_word(kOk, candidates);
+  const uint32_t candidates = keygen_core::generate(status != kOk, Degree{degree == kMaxN}, seed,
+                                                    seed_len, public_key, private_key);
+  return result_word(status, candidates);
 }

@@ -28,7 +28,7 @@ inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], Left
   bool accepted = false;
 run_steps:
   while (good && !accepted) {
-#pragma HLS LOOP_TRIPCOUNT min = 11 max = 7000
+#pragma HLS LOOP_TRIPCOUNT min=11 max=7000
     const Step step = step_at(index, round);
     ++index;
     if (step.op == kFetchLeft || step.op == kFetchRight) {

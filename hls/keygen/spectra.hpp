@@ -47,8 +47,8 @@ inline void to_float(const Step step, const uint32_t store[kStoreWords],
   uint16_t point = 0;
 convert_words:
   while (point < step.points()) {
-#pragma HLS PIPELINE II = kSumInterval
-#pragma HLS LOOP_TRIPCOUNT min = 10 max = 640
+#pragma HLS PIPELINE II=kSumInterval
+#pragma HLS LOOP_TRIPCOUNT min=10 max=640
     const uint32_t address = lowest + step.word_offset(place) + point;
     const bool re_negative = word_is_negative(store[top + point]);
     const bool im_negative = word_is_negative(store[top + point + step.points()]);
@@ -80,8 +80,8 @@ inline bool to_integers(const Step step, const Complex spectra[kSpectrumPoints],
   bool fits = true;
 round_coefficients:
   for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 2 max = 1024
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=2 max=1024
     const Binary64 value = coefficient(step, spectra, step.source, at);
     const bool small = (value.bits & ~Binary64::kSignBit) < limit.bits;
     const int64_t rounded = round_to_nearest(select(small, value, kZero));
@@ -102,8 +102,8 @@ inline bool norm_is_small(const Step step, const Complex spectra[kSpectrumPoints
   Binary64 sum = kZero;
 sum_squares:
   for (uint32_t at = 0; at < 2 * step.n(); ++at) {
-#pragma HLS PIPELINE II = kSumInterval
-#pragma HLS LOOP_TRIPCOUNT min = 1024 max = 2048
+#pragma HLS PIPELINE II=kSumInterval
+#pragma HLS LOOP_TRIPCOUNT min=1024 max=2048
     const uint32_t first_point = step.source + (at % 2 == 0 ? 0 : step.points());
     sum = add_same_sign(sum, square(coefficient(step, spectra, first_point, at / 2U)));
   }
@@ -115,10 +115,10 @@ inline void invert(const Step step, Complex spectra[kSpectrumPoints]) {
 #pragma HLS INLINE off
 invert_points:
   for (uint32_t point = 0; point < step.points(); ++point) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 1 max = 512
-#pragma HLS DEPENDENCE variable = spectra type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=1 max=512
+#pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false
     const uint32_t at = step.source + point;
     spectra[at] = {reciprocal(spectra[at].re), kZero};
   }
@@ -158,14 +158,14 @@ inline void transform(const Step step, Complex spectra[kSpectrumPoints]) {
   const auto passes = static_cast<uint8_t>(butterflies ? step.logn - 1 : 1);
 transform_passes:
   for (uint8_t pass = 0; pass < passes; ++pass) {
-#pragma HLS LOOP_TRIPCOUNT min = 0 max = 9
+#pragma HLS LOOP_TRIPCOUNT min=0 max=9
     const uint32_t log_distance = step.op == kFft ? passes - 1U - pass : pass;
   transform_points:
     for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II = 2
+#pragma HLS PIPELINE II=2
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 1 max = 1024
-#pragma HLS DEPENDENCE variable = spectra type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=1 max=1024
+#pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false
       // The second polynomial of a pair continues the points of the first, but not its roots.
       const ButterflyAddress pair = butterfly_address(step.logn, log_distance, at);
       const uint32_t root =

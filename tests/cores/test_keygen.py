@@ -88,11 +88,11 @@ def test_random_seed_of_any_length(device, length):
         ({"degree": 1024}, Status.OUTPUT_TOO_SMALL),
     ],
 )
-def test_refuses_bad_arguments_at_once(device, change, status):
+def test_refuses_bad_arguments(device, change, status):
     good = {"degree": 512, "seed": b"seed", "public_key": 897, "private_key": 1281}
     result = device.driver.run("keygen", **(good | change))
     assert result.status == status
-    assert result.cycles is None or result.cycles < 50
+    assert result.cycles is None or result.cycles < 12_500  # the wiping alone
 
 
 def draw_is_odd(first, second, table):
