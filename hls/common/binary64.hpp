@@ -73,18 +73,41 @@ struct Aligned {
   bool swapped;  // the second operand is the larger
 };
 
+struct Shifted {
+  uint64_t word;
+  bool sticky;  // a set bit has dropped out
+};
+
+// Shifts right by 0 to 3 places of `Step` bits: one LUT for each bit.
+template <int Step>
+Shifted shift_by_digit(Shifted in, uint32_t digit) {
+  const bool low = (digit & 1) != 0;
+  const bool high = (digit & 2) != 0;
+  const bool first = low_bits(in.word, Step) != 0;
+  const bool second = low_bits(in.word >> Step, Step) != 0;
+  const bool third = low_bits(in.word >> 2 * Step, Step) != 0;
+  const uint64_t lost =
+      high ? bit(first) | bit(second) | (bit(third) & bit(low)) : bit(first) & bit(low);
+  return {in.word >> ((digit & 3) * Step), (bit(in.sticky) | lost) != 0};
+}
+
+inline Shifted shift_right(uint64_t word, uint32_t distance) {
+  return shift_by_digit<1>(
+      shift_by_digit<4>(shift_by_digit<16>({word, false}, distance >> 4), distance >> 2), distance);
+}
+
 inline Aligned align(Binary64 a, Binary64 b) {
   const bool swapped = a.magnitude() < b.magnitude();
-  // Both differences are ready by the time the comparison is.
-  const uint32_t a_above = (a.exponent() - b.exponent()) & 0x7FFU;
-  const uint32_t b_above = (b.exponent() - a.exponent()) & 0x7FFU;
-  const uint32_t a_shift = (a_above >> 6) != 0 ? 63 : a_above & 63U;
-  const uint32_t b_shift = (b_above >> 6) != 0 ? 63 : b_above & 63U;
-  const uint32_t shift = swapped ? b_shift : a_shift;
+  // The distance comes from the exponents alone, so it need not wait for the long comparison.
+  const uint32_t a_above = (a.exponent() - b.exponent()) & 0xFFFU;
+  const uint32_t b_above = (b.exponent() - a.exponent()) & 0xFFFU;
+  const bool b_higher = (a_above >> 11) != 0;
+  const uint32_t distance = b_higher ? b_above : a_above;
+  // Any shift from 56 up leaves nothing but the sticky bit.
+  const uint32_t shift = (distance & 63U) | ((distance & 0x7C0U) != 0 ? 56 : 0);
   const uint64_t larger = (swapped ? b.significand() : a.significand()) << 2;
-  const uint64_t smaller = (swapped ? a.significand() : b.significand()) << 2;
-  const bool sticky = (smaller & ~(~uint64_t{0} << shift)) != 0;
-  return {larger, smaller >> shift, swapped ? b.exponent() : a.exponent(), sticky, swapped};
+  const Shifted smaller = shift_right((swapped ? a.significand() : b.significand()) << 2, shift);
+  return {larger, smaller.word, b_higher ? b.exponent() : a.exponent(), smaller.sticky, swapped};
 }
 
 // One carry chain for both: a set sticky bit borrows the one that completes the negation.

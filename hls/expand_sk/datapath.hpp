@@ -89,14 +89,14 @@ inline void run_pass(const Pass& pass, Work& work, Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE
 datapath_steps:
   for (uint32_t i = 0; i < pass.length; ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 128 max = 768
+#pragma HLS LOOP_TRIPCOUNT min=128 max=768
 // No step reads a point that another step of the same pass writes.
-#pragma HLS DEPENDENCE variable = work.even type = inter dependent = false
-#pragma HLS DEPENDENCE variable = work.odd type = inter dependent = false
-#pragma HLS DEPENDENCE variable = tree.even type = inter dependent = false
-#pragma HLS DEPENDENCE variable = tree.odd type = inter dependent = false
+#pragma HLS DEPENDENCE variable=work.even type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=work.odd type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
     const uint32_t step = i & 1023U;
     const uint32_t source = pass.source | with_zero_at(pass.source_bit, step);
     const uint32_t target = pass.target | with_zero_at(pass.target_bit, step);
@@ -140,7 +140,7 @@ inline void run_datapath(Degree degree, Phase phase, Work& work, Tree& tree, Lea
   const uint32_t stop = phase == kBeforeG ? first_with_g : end;
 datapath_passes:
   for (uint32_t i = phase == kBeforeG ? start : first_with_g; i < stop; ++i) {
-#pragma HLS LOOP_TRIPCOUNT min = 8 max = 25
+#pragma HLS LOOP_TRIPCOUNT min=8 max=25
     run_pass(pass_at(i & 127U), work, tree, leaves);
   }
 }

@@ -58,6 +58,7 @@ uint32_t expand_sk(const Beat* private_key, uint32_t private_key_len, Beat* expa
   if (status != kOk) {
     finish_integers(false, degree, key, public_key);
     wipe_work(work);
+    wipe_tree(tree, leaves);
     return result_word(status, 0);
   }
   load_polynomial(key.big_g, kBigG, degree, work);

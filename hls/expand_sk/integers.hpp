@@ -39,8 +39,8 @@ inline void load_polynomial(const int8_t coefficients[kMaxN], Polynomial place, 
   const uint32_t base = degree.is_1024 ? place % 4 * 256 : place % 4 * 128;
 coefficient_pairs:
   for (uint32_t i = 0; i < degree.n() / 2; ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 256 max = 512
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
     const uint32_t index = 2 * (i % kMaxPoints);
     const int8_t first = coefficients[index];
     const int8_t second = coefficients[index | 1];
@@ -74,7 +74,7 @@ inline void finish_integers(bool publish, Degree degree, Integers& key, Beat* pu
   wipe_ntt_memory<kNttLanes>(key.residues);
 integer_words:
   for (uint32_t i = 0; i < kMaxN / kWidth; ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
     if (i < kPrivateKeyBeats) {
       key.encoded[i] = {0, 0};
     }

@@ -25,11 +25,11 @@ inline void normalise_leaves(Degree degree, Leaves& leaves) {
   const Binary64 inverse_sigma = {degree.is_1024 ? kInverseSigma1024 : kInverseSigma512};
 leaf_roots:
   for (uint32_t i = 0; i < degree.n(); ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 512 max = 1024
-#pragma HLS DEPENDENCE variable = leaves.left type = inter dependent = false
-#pragma HLS DEPENDENCE variable = leaves.right type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
+#pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=leaves.right type=inter direction=RAW dependent=false
     const uint32_t node = i / 2 % kMaxPoints;
     const bool right = (i & 1) != 0;
     const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
@@ -51,8 +51,8 @@ inline void write_basis(Degree degree, const Work& work, Beat* expanded_key) {
   const uint32_t points = degree.n() / 2;
 basis_beats_out:
   for (uint32_t i = 0; i < basis_beats(degree); ++i) {
-#pragma HLS PIPELINE II = 1
-#pragma HLS LOOP_TRIPCOUNT min = 1024 max = 2048
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=1024 max=2048
     const bool second_column = (i & points) != 0;
     const bool imaginary = (i & points / 2) != 0;
     // In `work`, the columns are the other way round.
@@ -92,13 +92,13 @@ inline void write_tree(Degree degree, Tree& tree, Leaves& leaves, Beat* expanded
   TreeWalk walk = {degree.n() / 2, 0, 0};
 tree_beats_out:
   for (uint32_t i = 0; i < beats; ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min = 2560 max = 5632
-#pragma HLS DEPENDENCE variable = tree.even type = inter direction = RAW dependent = false
-#pragma HLS DEPENDENCE variable = tree.odd type = inter direction = RAW dependent = false
-#pragma HLS DEPENDENCE variable = leaves.left type = inter dependent = false
-#pragma HLS DEPENDENCE variable = leaves.right type = inter dependent = false
+#pragma HLS LOOP_TRIPCOUNT min=2560 max=5632
+#pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=leaves.right type=inter direction=RAW dependent=false
     Beat beat = {};
     if (walk.points == 0) {
       const uint32_t node = walk.start % kMaxPoints;
@@ -130,9 +130,22 @@ inline void wipe_work(Work& work) {
 #pragma HLS INLINE off
 work_words:
   for (int i = 0; i < kWorkWords; ++i) {
-#pragma HLS PIPELINE II = 1
+#pragma HLS PIPELINE II=1
     work.even[i] = {};
     work.odd[i] = {};
+  }
+}
+
+// A refused job computes no tree, but one that a reset cut short may have left its own behind.
+inline void wipe_tree(Tree& tree, Leaves& leaves) {
+#pragma HLS INLINE off
+tree_words:
+  for (uint32_t i = 0; i < kTreeWords; ++i) {
+#pragma HLS PIPELINE II=1
+    tree.even[i] = {};
+    tree.odd[i] = {};
+    leaves.left[i % kMaxPoints] = kZero;
+    leaves.right[i % kMaxPoints] = kZero;
   }
 }
 
