@@ -21,7 +21,13 @@ class Build:
 
     def design(self, core, label="hash", ii=1, **changes):
         def unit(name, label, parent, kind):
-            where = {"file": f"hls/{core}.cpp", "line": 7, "ii": ii, "depth": 3}
+            where = {
+                "file": f"hls/{core}.cpp",
+                "line": 7,
+                "callers": [0] * (parent == 0),
+                "ii": ii,
+                "depth": 3,
+            }
             return where | {"name": name, "label": label, "parent": parent, "kind": kind}
 
         return {

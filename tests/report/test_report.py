@@ -176,7 +176,7 @@ def test_compare_shows_only_what_changed(build, capsys, tmp_path):
 
 def test_profile_gives_each_cycle_to_the_innermost_units():
     tree = [("top", None), ("hash", 0), ("copy", 1), ("load", 0), ("copy", 3)]
-    units = [{"label": label, "parent": parent} for label, parent in tree]
+    units = [{"label": label, "parent": parent, "callers": [parent]} for label, parent in tree]
     histogram = [([], 1), ([0], 2), ([0, 1, 2], 40), ([0, 1, 2, 3, 4], 50), ([0, 1, 3, 4], 7)]
     summary = profile.summarise(units, histogram)
     assert profile.largest_parts(summary, 4) == [
@@ -186,6 +186,16 @@ def test_profile_gives_each_cycle_to_the_innermost_units():
         ("(2 smaller parts)", 3),
     ]
     assert summary["busy"] == {"top": 99, "hash": 97, "hash/copy": 90, "load": 57, "load/copy": 57}
+
+
+def test_shared_unit_hides_whichever_caller_runs():
+    units = [
+        {"label": "top", "parent": None, "callers": []},
+        {"label": "loop", "parent": 0, "callers": [0]},
+        {"label": "engine", "parent": 0, "callers": [0, 1]},
+    ]
+    summary = profile.summarise(units, [([0, 2], 5), ([0, 1, 2], 7)])
+    assert profile.largest_parts(summary, 4) == [("engine", 12)]
 
 
 def test_publishing_fills_only_the_marked_part(build, tmp_path):

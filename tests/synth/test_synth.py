@@ -96,9 +96,17 @@ def test_yosys_runs_again_only_for_another_source(mixed, cache, tmp_path, monkey
     monkeypatch.setattr(yosys, "_map", lambda *_: 1 / 0)
     assert synthesise(MIXED, "mixed", cache) == mixed
     edited = tmp_path / "mixed.v"
+    edited.write_text(MIXED.read_text().replace("// One of", "// Just one of"))
+    assert synthesise(edited, "mixed", cache) == mixed
     edited.write_text(MIXED.read_text().replace("+ x", "- x"))
     with pytest.raises(ZeroDivisionError):
         synthesise(edited, "mixed", cache)
+
+
+def test_only_remarks_are_left_out_of_the_hash():
+    kept = 'x = "a//b"; /* // */ y; // synthesis translate_off\n'
+    assert yosys.without_remarks(kept) == kept
+    assert yosys.without_remarks('$fatal(1, "a.hpp:7"); z; // a.hpp:8\n') == "$fatal(1, ); z; \n"
 
 
 def test_bad_verilog_is_reported_with_its_line(tmp_path):

@@ -15,11 +15,21 @@ from pathlib import Path
 
 from .netlist import Netlist, SynthError
 
-# `-run :check` leaves out the closing statistics and checks, which change no cell.
+# ABC's proof of its own result and the closing statistics change no cell, so both are left out.
 _SCRIPT = (
+    "scratchpad -set abc9.verify false; "
     "synth_xilinx -family xcup -flatten -abc9 -noiopad -top {top} -run :check; "
     "select {top}; write_json -selected netlist.json"
 )
+
+# Line comments and the messages of assertions, which cite source lines, decide nothing. Other
+# strings, block comments and `// synthesis` directives are matched only to be kept.
+_REMARK = re.compile(r'(?<=\$fatal\(1, )".*?"|//(?!\s*syn).*|(?P<kept>".*?"|/\*(?s:.*?)\*/)')
+
+
+def without_remarks(verilog: str) -> str:
+    """The text that decides the hardware, on the same lines."""
+    return _REMARK.sub(r"\g<kept>", verilog)
 
 
 def find_yosys() -> str:
@@ -40,7 +50,8 @@ def mapped_netlist(verilog: str, top: str, yosys: str, cache_dir: Path) -> Netli
     if not re.fullmatch(r"[A-Za-z_]\w*", top, re.ASCII):
         raise SynthError(f"{top!r} is not the name of a Verilog module")
     script = _SCRIPT.format(top=top)
-    key = hashlib.sha256("\0".join((yosys_version(yosys), script, verilog)).encode()).hexdigest()
+    inputs = yosys_version(yosys), script, without_remarks(verilog)
+    key = hashlib.sha256("\0".join(inputs).encode()).hexdigest()
     stored = cache_dir / f"{top}-{key[:16]}.json.gz"
     if not stored.exists():
         _map(verilog, top, yosys, script, stored)

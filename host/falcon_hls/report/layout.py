@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib.util
-import re
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +43,10 @@ def open_flow_sources(core: str) -> str:
 
 
 def hardware_hash(design: verilog.Design) -> str:
-    """Leaves out the comments: their source lines move without a change in the hardware."""
-    hardware = re.sub(r"//.*", "", design.verilog.read_text())
+    """Leaves out comments and messages, whose source lines move while the hardware stays."""
+    from hlsflow.synth.yosys import without_remarks  # The board has no use for the flow.
+
+    hardware = without_remarks(design.verilog.read_text())
     return hashlib.sha256(hardware.encode()).hexdigest()[:16]
 
 

@@ -43,9 +43,9 @@ def summarise(
     names = unit_names(units)
     parts, busy = Counter[tuple[int, ...]](), Counter[int]()
     for running, cycles in histogram:
-        outer = {parent for index in running for parent in ancestors(units, index)}
+        outer = {caller for index in running for caller in units[index]["callers"]}
         parts[tuple(sorted(set(running) - outer))] += cycles
-        busy.update(dict.fromkeys({*running, *outer}, cycles))
+        busy.update(dict.fromkeys(running, cycles))
     return {
         "parts": [
             {"units": [names[index] for index in part] or [HANDSHAKE], "cycles": cycles}

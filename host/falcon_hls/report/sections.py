@@ -166,7 +166,9 @@ def throughput(report: Report) -> Section:
         ("per second", "rtl+yosys", "batch_per_second"),
         ("host's own µs each", "host", "host_us"),
     ]
-    hashing = [(f"bytes a cycle at {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)]
+    hashing = [
+        (f"bytes a cycle at {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)
+    ]
     tables = [_table(report, batches), _table(report, hashing)]
     return Section("Batches and long messages", [t for t in tables if t.rows] or ["Not run yet."])
 
@@ -205,7 +207,12 @@ def vendor_tools(report: Report) -> Section:
     cycles = {key: f"{key} cycles" for key in ("min", "mean", "max")}
     vitis = _columns("vitis", RESOURCES | {"mhz": "MHz"}) + _columns("vitis", cycles, "cycles_")
     cosim = [("passed (1 or 0)", "cosim", "passed"), *_columns("cosim", cycles, "cycles_")]
-    timing = {"met": "timing met (1 or 0)", "mhz": "MHz", "wns_ns": "WNS (ns)", "whs_ns": "WHS (ns)"}
+    timing = {
+        "met": "timing met (1 or 0)",
+        "mhz": "MHz",
+        "wns_ns": "WNS (ns)",
+        "whs_ns": "WHS (ns)",
+    }
     section = Section("Vitis HLS and Vivado")
     for title, columns, cores in (
         ("Vitis HLS synthesis", vitis, report.cores),
