@@ -1,0 +1,48 @@
+"""Compile HLS C++ to Verilog."""
+
+import argparse
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from . import FlowError, compile_top
+from .report import summary
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m hlsflow", description=__doc__)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--top", required=True, help="the function that becomes the top module")
+    parser.add_argument("-I", dest="include_dirs", action="append", default=[], metavar="DIR")
+    parser.add_argument("-D", dest="defines", action="append", default=[], metavar="MACRO")
+    parser.add_argument("--clock-mhz", type=float, default=250)
+    parser.add_argument("--out", type=Path, default=Path(), help="folder for TOP.v and TOP.json")
+    parser.add_argument(
+        "--clang",
+        default=shutil.which(".tools/bin/clang++") or "clang++",
+        help="the command that runs clang 15 or later (default: %(default)s)",
+    )
+    args = parser.parse_args()
+    try:
+        design = compile_top(
+            args.source,
+            args.top,
+            args.include_dirs,
+            args.defines,
+            args.clock_mhz,
+            shlex.split(args.clang),
+        )
+    except FlowError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    args.out.mkdir(parents=True, exist_ok=True)
+    (args.out / f"{args.top}.v").write_text(design.verilog)
+    (args.out / f"{args.top}.json").write_text(json.dumps(design.report, indent=1) + "\n")
+    print(summary(design.report))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,91 @@
+"""The line of passes from C++ to Verilog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .bursts import request_transfers
+from .conditions import ALWAYS
+from .delays import Delays
+from .dependences import find_dependences
+from .elaborate import Elaborator
+from .errors import FlowError
+from .frontend import compile_to_ir
+from .graph import Graph, Unit, Value
+from .interfaces import Interface, find_top, read_interface
+from .ir import Function
+from .ir_reader import read_module
+from .layout import Array, Scalar
+from .prune import prune
+from .registers import integer
+from .report import Report, describe
+from .schedule import Scheduler
+from .top_module import emit_design
+from .variables import Datum, Pointer, Variable
+
+_MAX_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Design:
+    verilog: str
+    report: Report
+
+
+def compile_top(
+    source: Path | str,
+    top: str,
+    include_dirs: Sequence[Path | str] = (),
+    defines: Sequence[str] = (),
+    clock_mhz: float = 250,
+    clang: Sequence[str] = ("clang++",),
+) -> Design:
+    """Compile the function `top` and all that it calls. Raises FlowError."""
+    if not 1 <= clock_mhz <= 1000:
+        raise FlowError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
+    text, pragmas = compile_to_ir(Path(source), [Path(d) for d in include_dirs], defines, clang)
+    module = read_module(text)
+    function = find_top(module, top)
+    interface = read_interface(function, pragmas)
+    graph = Graph()
+    elaborator = Elaborator(module, pragmas, graph)
+    try:
+        unit, returned = _elaborate(elaborator, function, interface)
+    except FlowError as error:
+        raise FlowError(error.reason, error.location or graph.location) from None
+    prune(graph, unit)
+    delays = Delays(unit.subtree())
+    for each in unit.subtree():
+        dependences = find_dependences(graph, elaborator.context.conditions, each)
+        Scheduler(graph, each, dependences, delays, 1000 / clock_mhz).run()
+    verilog = emit_design(graph, unit, interface, returned)
+    return Design(verilog, describe(unit, interface, clock_mhz))
+
+
+def _elaborate(elaborator: Elaborator, top: Function, interface: Interface) -> tuple[Unit, Value]:
+    context = elaborator.context
+    buffers = {
+        register.name: Variable(
+            register.name, Array(Scalar(8), bus.bundle.data_bits // 8), "bus", bus=bus
+        )
+        for register in interface.arguments
+        if (bus := register.pointer)
+    }
+    for _ in range(_MAX_ROUNDS):
+        unit = context.unit = Unit("function", top.name, top.location, 0)
+        context.condition, context.state, context.graph.location = ALWAYS, {}, top.location
+        arguments: list[Datum] = []
+        for register in interface.arguments:
+            if register.pointer:
+                arguments.append(Pointer.to(buffers[register.name]))
+            else:
+                node = context.graph.add("input", [], register.bits, unit)
+                node.name = register.name
+                unit.inputs.append(node.out)
+                arguments.append(node.out)
+        returned = integer(elaborator.inline(top, arguments, ()) or ())
+        context.export(unit, [returned])
+        request_transfers(context, unit)
+        if elaborator.calls.settle(unit):
+            return unit, returned
+    raise FlowError("the arguments of the shared functions do not settle", top.location)
