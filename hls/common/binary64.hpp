@@ -41,13 +41,52 @@ constexpr uint64_t low_bits(uint64_t word, int count) {
   return word & ((uint64_t{1} << count) - 1);
 }
 
-// 63 for zero. Vitis HLS documents only the 32-bit builtin.
-inline uint32_t leading_zeros(uint64_t word) {
-  const uint32_t high = static_cast<uint32_t>(word >> 32);
-  const uint32_t low = static_cast<uint32_t>(word);
-  const uint32_t in_high = static_cast<uint32_t>(__builtin_clz(high | 1U));
-  const uint32_t in_low = static_cast<uint32_t>(__builtin_clz(low | 1U));
-  return high != 0 ? in_high & 31U : 32U | (in_low & 31U);
+// Both shifters take the distance as three base-4 digits, the largest first. A digit is one 4:1
+// multiplexer for each bit, and looks at only three groups of bits.
+
+struct Shifted {
+  uint64_t word;
+  bool sticky;  // a set bit has dropped out
+};
+
+template <int Step>
+Shifted shift_by_digit(Shifted in, uint32_t distance) {
+  const uint64_t first = bit(low_bits(in.word, Step) != 0);
+  const uint64_t second = bit(low_bits(in.word >> Step, Step) != 0);
+  const uint64_t third = bit(low_bits(in.word >> 2 * Step, Step) != 0);
+  const uint64_t odd = bit((distance & Step) != 0);
+  const uint64_t lost = (distance & 2 * Step) != 0 ? first | second | (third & odd) : first & odd;
+  return {in.word >> (distance & 3 * Step), (bit(in.sticky) | lost) != 0};
+}
+
+// By `distance` modulo 64.
+inline Shifted shift_right(uint64_t word, uint32_t distance) {
+  const Shifted coarse = shift_by_digit<16>({word, false}, distance);
+  return shift_by_digit<1>(shift_by_digit<4>(coarse, distance), distance);
+}
+
+struct Justified {
+  uint64_t word;
+  uint32_t distance;
+};
+
+template <int Step>
+Justified justify_by_digit(Justified in) {
+  const uint64_t first = bit((in.word >> (64 - Step)) == 0);
+  const uint64_t second = bit(low_bits(in.word >> (64 - 2 * Step), Step) == 0);
+  const uint64_t third = bit(low_bits(in.word >> (64 - 3 * Step), Step) == 0);
+  const uint64_t digit = (first & second) << 1 | (first & (~second | third));
+  const uint32_t distance = static_cast<uint32_t>(digit) * Step;
+  return {in.word << distance, in.distance | distance};
+}
+
+// Shifts the low `Bits` bits of `word` left until bit 63 is set, unless all are zero. The distance
+// is the number of their leading zeros.
+template <int Bits>
+Justified justify(uint64_t word) {
+  const Justified start = {word << (64 - Bits), 0};
+  if (Bits <= 16) return justify_by_digit<1>(justify_by_digit<4>(start));
+  return justify_by_digit<1>(justify_by_digit<4>(justify_by_digit<16>(start)));
 }
 
 constexpr Binary64 with_sign(bool negative, uint64_t magnitude) {
@@ -73,29 +112,6 @@ struct Aligned {
   bool swapped;  // the second operand is the larger
 };
 
-struct Shifted {
-  uint64_t word;
-  bool sticky;  // a set bit has dropped out
-};
-
-// Shifts right by 0 to 3 places of `Step` bits: one LUT for each bit.
-template <int Step>
-Shifted shift_by_digit(Shifted in, uint32_t digit) {
-  const bool low = (digit & 1) != 0;
-  const bool high = (digit & 2) != 0;
-  const bool first = low_bits(in.word, Step) != 0;
-  const bool second = low_bits(in.word >> Step, Step) != 0;
-  const bool third = low_bits(in.word >> 2 * Step, Step) != 0;
-  const uint64_t lost =
-      high ? bit(first) | bit(second) | (bit(third) & bit(low)) : bit(first) & bit(low);
-  return {in.word >> ((digit & 3) * Step), (bit(in.sticky) | lost) != 0};
-}
-
-inline Shifted shift_right(uint64_t word, uint32_t distance) {
-  return shift_by_digit<1>(
-      shift_by_digit<4>(shift_by_digit<16>({word, false}, distance >> 4), distance >> 2), distance);
-}
-
 inline Aligned align(Binary64 a, Binary64 b) {
   const bool swapped = a.magnitude() < b.magnitude();
   // The distance comes from the exponents alone, so it need not wait for the long comparison.
@@ -119,13 +135,12 @@ inline uint64_t add_or_subtract(const Aligned& pair, bool subtract) {
 
 // The magnitude of a 56-bit result of `pair`, however much of it cancelled.
 inline uint64_t normalised(const Aligned& pair, uint64_t total) {
-  const uint32_t shift = leading_zeros(total << 8);
-  const uint64_t top = total << shift;
-  const uint32_t exponent = total == 0 ? 0 : pair.exponent + 1 - shift;
-  return rounded(exponent, top >> 2, ((top & 3) | bit(pair.sticky)) != 0);
+  const Justified top = justify<56>(total);
+  const uint32_t exponent = total == 0 ? 0 : pair.exponent + 1 - top.distance;
+  return rounded(exponent, top.word >> 10, (low_bits(top.word, 10) | bit(pair.sticky)) != 0);
 }
 
-// A sum of magnitudes cancels nothing, so it needs neither a count nor a shifter.
+// A sum of magnitudes cancels nothing, so it needs no second shifter.
 inline uint64_t magnitude_sum(const Aligned& pair) {
   const uint64_t total = pair.larger + pair.smaller;
   const uint64_t carry = total >> 55 & 1;

@@ -15,16 +15,14 @@ Binary64 from_integer(int64_t value, int32_t power = 0) {
   static_assert(2 <= Bits && Bits <= 64, "an integer has 2 to 64 bits");
   const uint64_t word = static_cast<uint64_t>(value);
   const bool negative = (word >> (Bits - 1) & 1) != 0;
-  const uint64_t size = ((negative ? ~word : word) + binary64::bit(negative)) << (64 - Bits);
-  const uint32_t shift = binary64::leading_zeros(size) & (Bits <= 16   ? 15U
-                                                          : Bits <= 32 ? 31U
-                                                                       : 63U);
-  const uint64_t top = size << shift;
-  const uint32_t exponent =
-      size == 0 ? 0 : Binary64::kBias + (Bits - 1) + static_cast<uint32_t>(power) - shift;
-  return binary64::with_sign(
-      negative, Bits <= 54 ? binary64::packed(exponent, top >> 11)
-                           : binary64::rounded(exponent, top >> 10, (top & 0x3FFU) != 0));
+  const uint64_t size = (negative ? ~word : word) + binary64::bit(negative);
+  const binary64::Justified top = binary64::justify<Bits>(size);
+  const uint32_t highest = Binary64::kBias + (Bits - 1) + static_cast<uint32_t>(power);
+  const uint32_t exponent = (word << (64 - Bits)) == 0 ? 0 : highest - top.distance;
+  const bool sticky = binary64::low_bits(top.word, 10) != 0;
+  return binary64::with_sign(negative, Bits <= 54
+                                           ? binary64::packed(exponent, top.word >> 11)
+                                           : binary64::rounded(exponent, top.word >> 10, sticky));
 }
 
 namespace binary64 {
@@ -37,13 +35,11 @@ struct Cut {
 };
 
 inline Cut cut(Binary64 a) {
-  const uint64_t top = a.significand() << 11;
   const uint32_t distance = (Binary64::kBias + 62 - a.exponent()) & 0x7FFU;
-  const uint32_t shift = distance & 63U;
   const bool below_half = (distance >> 6) != 0;
-  const uint64_t halves = below_half ? 0 : top >> shift;
-  const bool lost = (top & ~(~uint64_t{0} << shift)) != 0;
-  return {halves >> 1, (halves & 1) != 0, below_half ? !a.is_zero() : lost};
+  const Shifted shifted = shift_right(a.significand() << 11, distance);
+  const uint64_t halves = below_half ? 0 : shifted.word;
+  return {halves >> 1, (halves & 1) != 0, below_half ? !a.is_zero() : shifted.sticky};
 }
 
 // whole + up, with the sign, on one carry chain: -(w + u) = ~w + (1 - u).

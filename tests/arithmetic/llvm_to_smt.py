@@ -19,18 +19,8 @@ def number(value, bits):
     return f"(_ bv{value % (1 << bits)} {bits})"
 
 
-def leading_zeros(operand, bits):
-    count = number(bits, bits)
-    for bit in range(bits):
-        is_set = f"(= ((_ extract {bit} {bit}) {operand}) #b1)"
-        count = f"(ite {is_set} {number(bits - 1 - bit, bits)} {count})"
-    return count
-
-
 def expression(instruction):
     operands, bits = list(instruction.operands), width(instruction)
-    if instruction.opcode == "call" and operands[-1].name.startswith("llvm.ctlz."):
-        return leading_zeros(term(operands[0]), bits)
     terms = " ".join(map(term, operands))
     match instruction.opcode:
         case opcode if opcode in BINARY:
