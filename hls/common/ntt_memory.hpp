@@ -38,10 +38,15 @@ void read_rows(const NttMemory<Lanes> memory, RowPlace first_place, RowPlace sec
 read_row_words:
   for (int word = 0; word < Lanes / 4; ++word) {
 #pragma HLS UNROLL
-    const uint64_t even =
-        memory[0][word][first_place.bank ? second_place.address : first_place.address];
-    const uint64_t odd =
-        memory[1][word][first_place.bank ? first_place.address : second_place.address];
+    // A bank that holds neither row is left alone: that address may have a write under way.
+    uint64_t even = 0;
+    uint64_t odd = 0;
+    if (!first_place.bank || !second_place.bank) {
+      even = memory[0][word][first_place.bank ? second_place.address : first_place.address];
+    }
+    if (first_place.bank || second_place.bank) {
+      odd = memory[1][word][first_place.bank ? first_place.address : second_place.address];
+    }
   read_row_lanes:
     for (int i = 0; i < 4; ++i) {
 #pragma HLS UNROLL
