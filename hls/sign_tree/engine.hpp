@@ -79,10 +79,10 @@ inline ComplexPair load(const Complex work[2][kWorkRows], Access access) {
       swap, {work[0][swap ? second_row : first_row], work[1][swap ? first_row : second_row]});
 }
 
-inline void store(Complex work[2][kWorkRows], Access access, bool enabled, ComplexPair values) {
+// `banked` holds the even bank's value first.
+inline void store(Complex work[2][kWorkRows], Access access, bool enabled, ComplexPair banked) {
 #pragma HLS INLINE
   const bool swap = odd_parity(access.first);
-  const ComplexPair banked = swapped_if(swap, values);
   if (enabled && (swap ? access.uses_second : access.uses_first)) {
     work[0][(swap ? access.second : access.first) / 2] = banked.first;
   }
@@ -107,22 +107,6 @@ inline Complex multiplier(const Step& step, uint32_t tick, uint32_t twig,
                 select(divides, constant, factor));
 }
 
-// 0 - a, which needs no adder.
-inline Binary64 from_zero(Binary64 a) {
-  return binary64::with_sign(!a.is_zero() && !a.negative(), a.magnitude());
-}
-
-inline ComplexPair butterfly(uint32_t operation, ComplexPair t, ComplexPair z, Complex w) {
-  const bool splits = operation == kSplit;
-  const Complex product = (t.second - select(splits, t.first, z.second)) * w;
-  const Complex addend = select(operation == kMerge, z.first, t.first);
-  // A split has the adder free for its sum, and halving the terms is as exact as halving that.
-  const SumAndDifference<Complex> out = add_and_subtract(select(splits, half(t.first), addend),
-                                                         select(splits, half(t.second), product));
-  const Complex negated = {from_zero(product.re), from_zero(product.im)};
-  return {out.sum, select(splits, negated, out.difference)};
-}
-
 inline void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[kKeyPoints],
                     Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE
@@ -137,10 +121,22 @@ inline void execute(const Step& step, uint32_t tick, uint32_t twig, const Comple
                               busy && (splits || corrects || divides)));
   const ComplexPair z = load(samples, access_at(step.sample, step.count, tick, false,
                                                 busy && merges, busy && !splits && !divides));
-  const ComplexPair out = butterfly(step.operation, t, z, multiplier(step, tick, twig, key));
   const Access to = access_at(step.out, step.count, tick, merges, busy, busy && (splits || merges));
-  store(targets, to, !merges, out);
-  store(samples, to, merges, out);
+
+  // Negating w exchanges c + p and c - p, and so steers them to their banks without a multiplexer.
+  const bool swap = odd_parity(to.first);
+  const Complex w = multiplier(step, tick, twig, key);
+  const SumAndDifference<Complex> mixed =
+      add_and_subtract(t.second, select(splits, t.first, z.second));
+  const Complex product =
+      mixed.difference * Complex{negated_if(swap, w.re), negated_if(swap, w.im)};
+  const Complex addend = select(merges, z.first, select(splits, kComplexZero, t.first));
+  const SumAndDifference<Complex> out = add_and_subtract(addend, product);
+  const Complex even_half = half(mixed.sum);
+  store(targets, to, !merges,
+        {select(splits && !swap, even_half, out.sum),
+         select(splits && swap, even_half, out.difference)});
+  store(samples, to, merges, {out.sum, out.difference});
 }
 
 // Streams the steps of one run through the pipeline without draining it. `key` is the tree, in

@@ -10,7 +10,7 @@ from tables import cpp
 
 # A step reads a point no sooner than this many ticks after the tick that wrote it. The engine's
 # pipeline must be no deeper from its reads to its writes.
-DISTANCE = 13
+DISTANCE = 15
 # The engine takes this long to fetch the next step.
 SHORTEST_STEP = 3
 # The cycles of one ChaCha20 refill, and what starting and draining a run adds to its ticks. They

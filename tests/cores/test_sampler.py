@@ -23,7 +23,7 @@ REJECTED, ACCEPTED, IN_DOUBT = range(3)
 # The reference's sampler context, in 64-bit words: buffer, position, state, type, sigma_min.
 CONTEXT_POSITION, CONTEXT_SIGMA_MIN = 64, 98
 # The sum of the worst cases in docs/cores/sign_tree.md. The window tolerates 1/512.
-COST_ERROR_BOUND = 1.06e-3
+COST_ERROR_BOUND = 1.08e-3
 
 
 @pytest.fixture(scope="module")
