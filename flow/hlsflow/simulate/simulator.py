@@ -202,7 +202,7 @@ class Simulator:
 
     @property
     def cycles(self) -> int:
-        """Of the last job, from the first cycle of `ap_start` to that of `ap_done`, inclusive."""
+        """Of the last job, from the first cycle of `ap_start` until the interrupt is high."""
         return int(self._library.sim_job_cycles(self._sim))
 
     def _check(self) -> None:
