@@ -42,12 +42,12 @@ proc declare_master {ip name ports} {
     set_property master_address_space_ref Data_$name $bus
 }
 
-# A tap has to agree with the bus that it watches in protocol and width.
+# A tap has to agree with the bus that it watches in protocol and widths.
 proc declare_tap {ip name ports} {
     if {$name eq "control"} {
         set parameters {PROTOCOL AXI4LITE  DATA_WIDTH 32}
     } else {
-        set parameters {PROTOCOL AXI4  DATA_WIDTH 128}
+        set parameters {PROTOCOL AXI4  DATA_WIDTH 128  ID_WIDTH 1}
     }
     declare_interface $ip $name interface:aximm monitor $ports $parameters
 }
