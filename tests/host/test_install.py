@@ -60,5 +60,5 @@ def test_the_wheel_needs_no_compiler_until_rtl(run, folder):
 
 
 def test_a_git_url(run, folder):
-    run(f"pip install falcon-hls[reference]@git+file://{sources.CHECKOUT}")
+    run(f"pip install falcon-hls[reference]@git+file://localhost{sources.CHECKOUT}")
     assert "valid" in round_trip(run, folder, "--check")
