@@ -36,11 +36,13 @@ constexpr Status check_signature_header(uint8_t header, uint32_t len, Degree deg
 
 // What one byte of a compressed body, or one field of a constant-time one, contributes.
 struct Piece {
-  bool ends_coefficient;
-  bool is_negative;
   uint16_t magnitude;
+  bool is_negative;
+  bool ends_coefficient;
   bool is_illegal;    // minus zero, or beyond 2047
+  bool has_one;       // a bit is set
   bool has_one_left;  // a bit is set after the coefficient's end
+  bool exists;        // it lies inside the signature
 };
 
 // Every bit from the highest one down.
@@ -70,8 +72,10 @@ class CompressedReader {
     unary_bits_ = ends ? from_end >> 1 : 0xFF;
     previous_ = byte;
     const bool is_minus_zero = ends && head_ == 0x80 && high_ == 0;
-    return {ends, (head_ & 0x80) != 0, static_cast<uint16_t>((high_ % 16 << 7) | (head_ & 0x7F)),
-            is_minus_zero || high_ > kMaxHighPart, (byte & (from_end >> 1)) != 0};
+    const auto magnitude = static_cast<uint16_t>((high_ % 16 << 7) | (head_ & 0x7F));
+    const bool is_illegal = is_minus_zero || high_ > kMaxHighPart;
+    const bool has_one_left = (byte & (from_end >> 1)) != 0;
+    return {magnitude, (head_ & 0x80) != 0, ends, is_illegal, byte != 0, has_one_left, true};
   }
 
  private:
@@ -83,13 +87,62 @@ class CompressedReader {
 
 inline Piece constant_time_piece(uint32_t field) {
   const int32_t value = sign_extend(field, kConstantTimeBits);
-  return {true, value < 0, static_cast<uint16_t>((value < 0 ? -value : value) & 2047),
-          value == -2048, false};
+  const auto magnitude = static_cast<uint16_t>((value < 0 ? -value : value) & 2047);
+  return {magnitude, value < 0, true, value == -2048, field != 0, false, true};
 }
 
 struct DecodedSignature {
   uint32_t squared_norm;  // 1024 * 2047^2 fits
   Status status;
+};
+
+// Stores the coefficients, and judges what comes after the last one.
+template <int Banks>
+class Collector {
+ public:
+  void take(const Piece pieces[2], Degree degree, uint16_t s2[kMaxN]) {
+#pragma HLS INLINE
+    uint16_t values[2];
+    bool valid[2];
+#pragma HLS ARRAY_PARTITION variable=values type=complete
+#pragma HLS ARRAY_PARTITION variable=valid type=complete
+    uint32_t squares = 0;
+    bool is_complete = count_ >= degree.n();
+    bool is_at_last = count_ == degree.n() - 1;
+    const bool is_before_last = count_ == degree.n() - 2;
+  collect_pieces:
+    for (int i = 0; i < 2; ++i) {
+#pragma HLS UNROLL
+      const Piece& piece = pieces[i];
+      const int32_t magnitude = piece.magnitude % 2048;
+      valid[i] = piece.exists && piece.ends_coefficient;
+      values[i] = residue_of_signed(piece.is_negative ? -magnitude : magnitude).value;
+      squares += valid[i] ? magnitude * magnitude : 0;
+      if (piece.exists) {
+        has_bad_value_ |= !is_complete && piece.is_illegal;
+        has_more_bytes_ |= is_complete;
+        has_more_ones_ |= is_complete ? piece.has_one : is_at_last && piece.has_one_left;
+      }
+      is_complete |= is_at_last && valid[i];
+      is_at_last = valid[i] ? is_before_last : is_at_last;
+    }
+    append_valid<Banks, 2>(values, valid, count_, degree.n(), s2);
+    count_ = (count_ + ((valid[0] ? 1 : 0) + (valid[1] ? 1 : 0))) % 2048;
+    squared_norm_ += squares;
+  }
+
+  DecodedSignature result(Degree degree, bool may_be_padded) const {
+    if (has_bad_value_) return {0, kBadSignatureValue};
+    if (count_ < degree.n() || (has_more_bytes_ && !may_be_padded)) return {0, kBadSignatureLength};
+    return {squared_norm_, has_more_ones_ ? kBadSignaturePadding : kOk};
+  }
+
+ private:
+  uint32_t squared_norm_ = 0;
+  uint16_t count_ = 0;
+  bool has_bad_value_ = false;
+  bool has_more_bytes_ = false;
+  bool has_more_ones_ = false;
 };
 
 // For a signature that has passed check_signature_header, or for `len` 0, which takes no time.
@@ -99,51 +152,28 @@ DecodedSignature decode_signature(const Beat signature[kSignatureBufferBeats], u
                                   Degree degree, uint16_t s2[kMaxN]) {
 #pragma HLS INLINE
   const bool is_constant_time = (signature[0].low & 0xF0) == kConstantTimeHeader;
-  const bool may_be_padded = len == degree.padded_signature_bytes();
-  const auto end = static_cast<uint16_t>(len % 2048);
+  const uint32_t stride = is_constant_time ? 3 : 2;
+  const uint32_t end = len % 2048;
   CompressedReader reader;
-  uint16_t count = 0;
-  uint32_t squared_norm = 0;
-  bool bad_value = false;
-  bool bad_length = false;
-  bool bad_padding = false;
+  Collector<Banks> collector;
+  // Pieces are collected an iteration after they are read, which halves the longest path.
+  Piece pieces[2] = {};
+#pragma HLS ARRAY_PARTITION variable=pieces type=complete
 signature_bytes:
-  for (uint16_t offset = kBodyOffset; offset < end; offset += is_constant_time ? 3 : 2) {
+  for (uint32_t offset = kBodyOffset; offset < end + stride; offset += stride) {
 #pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=256 max=772
-    const uint64_t window = bits_at(signature, 8U * offset);
-    uint16_t values[2];
-    bool valid[2];
-#pragma HLS ARRAY_PARTITION variable=values type=complete
-#pragma HLS ARRAY_PARTITION variable=valid type=complete
-    uint32_t squares = 0;
-    bool is_complete = count >= degree.n();
-    bool is_at_last = count == degree.n() - 1;
-    const bool is_before_last = count == degree.n() - 2;
-  signature_pieces:
+#pragma HLS LOOP_TRIPCOUNT min=257 max=773
+    collector.take(pieces, degree, s2);
+    const uint64_t window = bits_at(signature, 8 * offset);
+  read_pieces:
     for (uint32_t i = 0; i < 2; ++i) {
 #pragma HLS UNROLL
-      const bool exists = i == 0 || offset + i < end;
-      const auto byte = static_cast<uint8_t>(exists ? field_of(window, i, 8) : 0);
-      Piece piece = reader.take(byte);
-      if (is_constant_time) piece = constant_time_piece(field_of(window, i, kConstantTimeBits));
-      const int32_t magnitude = piece.magnitude;
-      valid[i] = piece.ends_coefficient;
-      values[i] = residue_of_signed(piece.is_negative ? -magnitude : magnitude).value;
-      squares += valid[i] ? magnitude * magnitude : 0;
-      bad_value |= exists && !is_complete && piece.is_illegal;
-      bad_length |= exists && is_complete && !may_be_padded;
-      bad_padding |= is_complete ? byte != 0 : is_at_last && piece.has_one_left;
-      is_complete |= is_at_last && valid[i];
-      is_at_last = valid[i] ? is_before_last : is_at_last;
+      pieces[i] = reader.take(static_cast<uint8_t>(field_of(window, i, 8)));
+      if (is_constant_time) pieces[i] = constant_time_piece(field_of(window, i, kConstantTimeBits));
+      pieces[i].exists = offset + i < end;
     }
-    append_valid<Banks, 2>(values, valid, count, degree.n(), s2);
-    count = (count + ((valid[0] ? 1 : 0) + (valid[1] ? 1 : 0))) % 2048;
-    squared_norm += squares;
   }
-  if (bad_value) return {0, kBadSignatureValue};
-  if (bad_length || count < degree.n()) return {0, kBadSignatureLength};
-  return {squared_norm, bad_padding ? kBadSignaturePadding : kOk};
+  return collector.result(degree, len == degree.padded_signature_bytes());
 }
 
 }  // namespace verifier
