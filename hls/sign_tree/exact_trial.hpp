@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "common/beats.hpp"
 #include "common/binary64_convert.hpp"
 #include "sign_tree/trials.hpp"
 
@@ -80,18 +81,15 @@ inline Settled settle_trial(const uint64_t ring[kRingBanks][kRingRows], uint16_t
                             Degree degree) {
 #pragma HLS INLINE off
   const uint64_t threshold = acceptance_threshold(centre, floor, z, inverse_sigma, degree);
-  Settled settled = {false, static_cast<uint16_t>(end - 1)};
-  bool tied = true;
-comparison_bytes:
-  for (uint32_t i = 0; i < 8 && tied; ++i) {
-#pragma HLS PIPELINE off
-#pragma HLS LOOP_TRIPCOUNT min=1 max=8
-    const uint32_t byte = bytes_at(ring, settled.position).low & 0xFFU;
-    const uint32_t bound = threshold >> (8 * (~i % 8)) & 0xFFU;
-    tied = byte == bound;
-    settled = {byte < bound, static_cast<uint16_t>(settled.position + 1)};
+  const uint64_t drawn = swap_bytes(bytes_at(ring, static_cast<uint16_t>(end - 1)).low);
+  // The reference reads on while the bytes tie, up to eight of them.
+  uint32_t ties = 7;
+tied_bytes:
+  for (int i = 6; i >= 0; --i) {
+#pragma HLS UNROLL
+    ties = ((drawn ^ threshold) >> (56 - 8 * i) & 0xFFU) != 0 ? i : ties;
   }
-  return settled;
+  return {drawn < threshold, static_cast<uint16_t>(end + ties)};
 }
 
 }  // namespace sign

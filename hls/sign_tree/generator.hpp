@@ -14,8 +14,9 @@ namespace sign {
 
 constexpr uint32_t kBufferBytes = 512;
 constexpr uint32_t kRingBytes = 16 * kBufferBytes;
-// What `refill` leaves unread, at the least.
+// What a quartet finds unread, at the least, and the turns of `refill` that make as much.
 constexpr uint32_t kReserveBytes = 4 * kBufferBytes;
+constexpr uint8_t kReserveTurns = kReserveBytes / 128;
 
 // The ring is `uint64_t [kRingBanks][kRingRows]`. Four consecutive words of the stream come from
 // four blocks, and so lie in four banks. A cell holds words 2v and 2v + 1 of its block.
@@ -90,13 +91,13 @@ constexpr uint32_t stock(uint32_t couples, uint32_t position) {
   return (couples / 4 * kBufferBytes - position) % 65536;
 }
 
-// Spends `turns` turns on two blocks each, and more only if the reserve is short. A turn takes the
-// same time when the ring is full. Returns the new count of couples.
+// Spends `turns` turns on two blocks each, and returns the new count of couples. A turn takes the
+// same time when the ring is full.
 inline uint16_t refill(GeneratorKey key, uint16_t couples, uint16_t position, uint8_t turns,
                        uint64_t ring[kRingBanks][kRingRows]) {
 #pragma HLS INLINE off
 refill_turns:
-  for (uint8_t turn = 0; turn < turns || stock(couples, position) < kReserveBytes; ++turn) {
+  for (uint8_t turn = 0; turn < turns; ++turn) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=0 max=90
     const bool has_room = stock(couples, position) <= kRingBytes - kBufferBytes;

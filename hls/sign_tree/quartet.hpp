@@ -25,6 +25,18 @@ inline Complex complex_from(int32_t re, int32_t im, int32_t power = 0) {
   return {from_integer<kSampleBits + 1>(re, power), from_integer<kSampleBits + 1>(im, power)};
 }
 
+inline Complex minus(Complex a, Complex b) {
+#pragma HLS INLINE
+  if (kSharedCentreUnits) return {shared_difference(a.re, b.re), shared_difference(a.im, b.im)};
+  return a - b;
+}
+
+inline Complex times(Complex a, Binary64 b) {
+#pragma HLS INLINE
+  if (kSharedCentreUnits) return {shared_product(a.re, b), shared_product(a.im, b)};
+  return a * b;
+}
+
 struct Centres {
   Complex centres;
   Complex for_later;
@@ -36,14 +48,17 @@ struct Centres {
 inline Centres find_centres(bool is_upper, ComplexPair t, Complex l10, int32_t upper_re,
                             int32_t upper_im) {
 #pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=shared_difference limit=1
+#pragma HLS ALLOCATION function instances=shared_product limit=1
   const int32_t re = narrow<kSampleBits>(upper_re);
   const int32_t im = narrow<kSampleBits>(upper_im);
-  const Complex gap = t.first - select(is_upper, t.second, complex_from(re, im));
+  const Complex gap = minus(t.first, select(is_upper, t.second, complex_from(re, im)));
   // A product with 1 - i is the reference's sum and difference, to the bit.
-  const Complex product = gap * select(is_upper, Complex{kOne, -kOne}, l10);
+  const Complex w = select(is_upper, Complex{kOne, -kOne}, l10);
+  const Complex product = minus(times(gap, w.re), times({gap.im, -gap.re}, w.im));
   const Complex turned =
-      select(is_upper, product, complex_from(re - im, re + im, 1)) * kInverseSqrt8;
-  const Complex sum = select(is_upper, t.first, product) + t.second;
+      times(select(is_upper, product, complex_from(re - im, re + im, 1)), kInverseSqrt8);
+  const Complex sum = minus(select(is_upper, t.first, product), -t.second);
   return {select(is_upper, turned, sum), select(is_upper, half(sum), turned)};
 }
 

@@ -27,7 +27,7 @@ static const uint8_t kRunLaterSteps[16] = {0, 0, 2, 6, 12, 20, 30, 42, 56, 72, 9
 static const uint16_t kRunTicks[16] = {2, 34, 68, 106, 154, 250, 442, 826, 1594, 2333, 4893, 3357, 7197, 0, 0, 0};
 
 // The generator refills that it hides.
-static const uint8_t kRunRefills[16] = {0, 0, 1, 2, 3, 4, 8, 14, 27, 40, 84, 58, 124, 0, 0, 0};
+static const uint8_t kRunRefills[16] = {0, 0, 1, 2, 3, 4, 8, 15, 29, 43, 90, 62, 133, 0, 0, 0};
 
 // See decode_step.
 static const uint64_t kSteps[256] = {

@@ -35,6 +35,10 @@ walk_twigs:
 #pragma HLS LOOP_TRIPCOUNT min=256 max=512
     const uint32_t index = (left - 1) % kMaxTwigs;
     const Twig twig = twigs[index];
+    // Rare: the refills that the runs hide supply more than the sampler takes on average.
+    if (stock(couples, position) < kReserveBytes) {
+      couples = refill(generator, couples, position, kReserveTurns, ring);
+    }
     const Progress progress =
         sample_quartet(index % 2 != 0, twig, position, degree, ring, targets, samples);
     position = progress.position;

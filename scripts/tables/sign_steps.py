@@ -15,8 +15,8 @@ DISTANCE = 15
 SHORTEST_STEP = 3
 # The cycles of one ChaCha20 refill, and what starting and draining a run adds to its ticks. They
 # only decide how many refills hide behind a run.
-REFILL_CYCLES = 58
-RUN_OVERHEAD = 22
+REFILL_CYCLES = 54
+RUN_OVERHEAD = 15
 ROW = 512  # points of key memory for each basis polynomial and each level of the tree
 B00, B01, B10, B11 = (ROW * index for index in range(4))
 

@@ -43,9 +43,10 @@ void sample_pairs(const uint8_t* key_bytes, const uint64_t* cases, uint32_t coun
                   uint8_t turns, uint16_t position, int32_t* results) {
   GeneratorKey key;
   std::memcpy(&key, key_bytes, sizeof key);
-  uint16_t couples = refill(key, 0, 0, 0, ring);
+  uint16_t couples = refill(key, 0, 0, kReserveTurns, ring);
   for (uint32_t i = 0; i < count; ++i, cases += 3, results += 3) {
-    couples = refill(key, couples, position, turns, ring);
+    const bool is_short = stock(couples, position) < kReserveBytes;
+    couples = refill(key, couples, position, is_short ? kReserveTurns : turns, ring);
     const Pair pair =
         finish({0, 0, false, false, position}, {{cases[0]}, {cases[1]}}, {cases[2]}, {is_1024});
     position = pair.position;

@@ -1,0 +1,58 @@
+"""sign_tree's cycles are a linear function of counted events, and depend on no other secret."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+
+from falcon_hls import ExpandedKey, Falcon, reference
+
+# The first attempt fails for each of these (key, seed) numbers, in the padded format.
+RESTARTS = {512: [(241, 605), (379, 980), (651, 182)], 1024: [(1, 283), (7, 184)]}
+
+
+@pytest.fixture(scope="module")
+def profiled(preset):
+    with Falcon("rtl", preset=preset, verify_signatures=False) as device:
+        device.backend.simulator("sign_tree").record(profile=True)
+        yield device
+
+
+def events_and_cycles(device, degree, key_seed, message, nonce, seed):
+    """1, restarts, extra rounds, exact trials and top-ups; then the cycles."""
+    public_key, private_key = reference.keygen(degree, key_seed)
+    key = ExpandedKey(reference.expand(private_key), public_key)
+    device.sign(key, message, nonce, seed, "padded")
+    units = device.backend.design("sign_tree").report["units"]
+    counts = device.backend.simulator("sign_tree").profile().starts
+    starts = {u["label"]: n for u, n in zip(units, counts, strict=True) if u["kind"] == "function"}
+    attempts = starts["digest"]
+    extra_rounds = starts["draw_trials"] - attempts * degree
+    top_ups = starts["refill"] - attempts * degree // 2
+    return 1, attempts - 1, extra_rounds, starts["settle_trial"], top_ups, device.last_cycles
+
+
+def assert_linear(device, degree, count, restarts):
+    rng = random.Random(degree)
+    # Every message and seed here, those that restart too, is two beats long.
+    jobs = [[rng.randbytes(size) for size in (16, 19, 40, 19)] for _ in range(count)]
+    for k, i in restarts:
+        text = b"falcon seed %d %d" % (k, i)
+        jobs.append([b"falcon key %d" % k, text, bytes(range(40)), text])
+    table = np.array([events_and_cycles(device, degree, *job) for job in jobs])
+    events, cycles = table[:, :-1], table[:, -1]
+    costs = np.linalg.lstsq(events, cycles, rcond=None)[0].round().astype(int)
+    print("base, restart, round, exact trial, top-up:", costs, "of", events.sum(axis=0))
+    assert len(set(cycles)) > events.shape[1]
+    assert events[:, 1].sum() >= len(restarts)
+    np.testing.assert_array_equal(events @ costs, cycles)
+
+
+def test_rtl_cycles_follow_from_counted_events(profiled):
+    assert_linear(profiled, 512, 20, RESTARTS[512])
+
+
+@pytest.mark.slow
+def test_rtl_cycles_follow_from_counted_events_over_many_keys(profiled, degree):
+    assert_linear(profiled, degree, int(os.environ.get("COUNT") or 1000), RESTARTS[degree])
