@@ -37,7 +37,7 @@ class Drbg:
         try:
             from Cryptodome.Cipher import AES
         except ImportError:
-            raise SetupError("known answers need AES: pip install pycryptodomex") from None
+            raise SetupError(f"known answers need AES: {reference.INSTALL_HINT}") from None
         first = (self._counter + 1) % (1 << 128)
         self._counter += -(-size // 16)
         return AES.new(self._key, AES.MODE_CTR, nonce=b"", initial_value=first).encrypt(bytes(size))

@@ -13,6 +13,8 @@ from typing import Any
 from falcon_hls.errors import FormatError, SetupError
 from falcon_hls.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES, SIZES
 
+INSTALL_HINT = "pip install algorand-falcon==0.1.0 pycryptodomex (the extra `reference`)"
+
 _SHAKE_CONTEXT_BYTES = 208
 _SCRATCH_BYTES = 80 << 10  # sign_dyn at degree 1024 needs the most: 78 KiB + 7
 _EXPANDED_HEADER_BYTES = 8  # logn, and padding up to the first binary64 value
@@ -22,7 +24,7 @@ _EXPANDED_HEADER_BYTES = 8  # logn, and padding up to the first binary64 value
 def library() -> ctypes.CDLL:
     spec = importlib.util.find_spec("algorand_falcon")
     if spec is None or spec.origin is None:
-        raise SetupError("the C reference is missing: pip install algorand-falcon==0.1.0")
+        raise SetupError(f"the C reference is missing: {INSTALL_HINT}")
     return ctypes.CDLL(str(next(Path(spec.origin).parent.glob("_falcon*.so"))))
 
 
