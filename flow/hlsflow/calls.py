@@ -32,6 +32,9 @@ class Signature:
     ports: dict[Port, Value] = field(default_factory=dict)
     copies: dict[int, Type] = field(default_factory=dict)  # of register parameters
 
+    def variables(self) -> set[Variable]:
+        return {place[0] for _, _, place, _ in self.ports if place}
+
     def pattern(self, other: Signature | None = None) -> Signature:
         """The narrowest pattern that this and the other both fit."""
         other = other or self
@@ -54,6 +57,7 @@ class Instance:
     inputs: dict[Port, Value]
     returned: Datum | None
     written: dict[tuple[int, int], Datum]  # by parameter and offset
+    named: set[Variable]
 
 
 class Calls:
@@ -93,6 +97,9 @@ class Calls:
             value = actual.ports.get(port, (0,) if port[1] == "chosen" else ())
             node.args.append(tuple(b for b, p in zip(value, inside, strict=False) if p > 1))
         self._made[node] = (key, actual, instance)
+        context.named |= instance.named
+        unreached = pattern.variables() - actual.variables() - instance.named
+        node.spared = frozenset(bank for each in unreached for bank in each.banks.values())
         outside = context.receive(node)
         for (index, offset), value in instance.written.items():
             address = arguments[index]
@@ -158,6 +165,7 @@ class Calls:
         )
         unit = Unit("function", function.name, function.location, 0)
         context.unit, context.condition, context.state, self._owner = unit, ALWAYS, {}, key
+        named, context.named = context.named, set()
         inputs = {}
         for port, bits in pattern.ports.items():
             node = context.graph.add("input", [], bits.count(_VARIES), unit)
@@ -182,7 +190,8 @@ class Calls:
         context.export(unit, map(_plain, [*written.values(), returned or ()]))
         request_transfers(context, unit)
         context.unit, context.condition, context.state, context.graph.location, self._owner = saved
-        return Instance(pattern, unit, inputs, returned, written)
+        named, context.named = context.named, named
+        return Instance(pattern, unit, inputs, returned, written, named)
 
     def _argument(
         self, index: int, inputs: dict[Port, Value], copies: dict[int, Variable]

@@ -25,7 +25,7 @@ def check_claims(unit: Unit, data: Datapath, stall: str) -> list[str]:
             checks += _check(node, name, reach, data)
     if not checks:
         return []
-    # An iteration's number is the tick at which it entered; a start puts all older ones out of reach.
+    # An iteration's number is the tick at which it entered. A start puts older ones out of reach.
     body = [
         "reg [63:0] tick, other;",
         *declarations,

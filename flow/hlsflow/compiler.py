@@ -6,8 +6,6 @@ from pathlib import Path
 
 from .bursts import request_transfers
 from .conditions import ALWAYS
-from .delays import Delays
-from .dependences import find_dependences
 from .elaborate import Elaborator
 from .errors import FlowError
 from .frontend import compile_to_ir
@@ -19,7 +17,7 @@ from .layout import Array, Scalar
 from .prune import prune
 from .registers import integer
 from .report import Report, describe
-from .schedule import Scheduler
+from .schedule import schedule
 from .top_module import emit_design
 from .variables import Datum, Pointer, Variable
 
@@ -54,10 +52,7 @@ def compile_top(
     except FlowError as error:
         raise FlowError(error.reason, error.location or graph.location) from None
     prune(graph, unit)
-    delays = Delays(unit.subtree())
-    for each in unit.subtree():
-        dependences = find_dependences(graph, elaborator.context.conditions, each)
-        Scheduler(graph, each, dependences, delays, 1000 / clock_mhz).run()
+    schedule(graph, elaborator.context.conditions, unit, 1000 / clock_mhz)
     verilog = emit_design(graph, unit, interface, returned)
     return Design(verilog, describe(unit, interface, clock_mhz))
 

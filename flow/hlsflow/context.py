@@ -6,7 +6,7 @@ from .arithmetic import Arithmetic
 from .conditions import ALWAYS, Conditions
 from .errors import FlowError
 from .graph import Condition, Graph, Node, Unit, Value, unsigned_width
-from .variables import Datum, Pointer, State, Target
+from .variables import Datum, Pointer, State, Target, Variable
 
 Path = tuple[object, ...]  # names one copy of some code: the calls and iterations that lead to it
 
@@ -20,6 +20,7 @@ class Context:
         self.condition: Condition = ALWAYS  # relative to the start of the unit's body
         self.state: State = {}
         self.writes = 0
+        self.named: set[Variable] = set()  # the statics that the current function uses by name
         # What sums and comparisons were before narrowing took them apart. Bursts need it.
         self.sums: dict[Value, tuple[str, Value, Value]] = {}
         self.comparisons: dict[int, tuple[str, Value, Value]] = {}

@@ -5,12 +5,14 @@ from string import Template
 
 from .interfaces import Interface, Register
 
+# Direction and width; 0 stands for the width of an address.
 SIGNALS = {
     "AWVALID": ("input", 1), "AWREADY": ("output", 1), "AWADDR": ("input", 0),
     "WVALID": ("input", 1), "WREADY": ("output", 1), "WDATA": ("input", 32), "WSTRB": ("input", 4),
     "BVALID": ("output", 1), "BREADY": ("input", 1), "BRESP": ("output", 2),
     "ARVALID": ("input", 1), "ARREADY": ("output", 1), "ARADDR": ("input", 0),
-    "RVALID": ("output", 1), "RREADY": ("input", 1), "RDATA": ("output", 32), "RRESP": ("output", 2),
+    "RVALID": ("output", 1), "RREADY": ("input", 1), "RDATA": ("output", 32),
+    "RRESP": ("output", 2),
 }  # fmt: skip
 
 

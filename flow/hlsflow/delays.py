@@ -7,6 +7,10 @@ from .graph import BUS_OPS, Bank, Node, Unit
 
 REGISTER = 0.18  # clock to output, and set-up
 LUT_LEVEL = 0.31
+DONE_RELAY = 0.6  # from a callee's done to its caller's
+# The mapper trades speed for area, so its paths come out longer than these sums. A unit gets the
+# first of these shares of the period, as a margin, with which its recurrences still close.
+MARGINS = (0.10, 0.05, 0.0)
 _FIXED = {
     "not": 0.0,
     "and": 0.15,
@@ -36,25 +40,27 @@ class Delays:
         """From a node's arguments to its output, or to the clock edge that takes them."""
         op, width = node.op, max(node.live.bit_count(), 1)
         if node.bank:
-            return 0.75 + 0.2 * math.log2(self._users[node.bank, op])
+            return 0.75 + 0.2 * math.log2(self._users[node.bank, op]) + 0.3 * node.bank.is_contested
         if op == "mux":
-            return 0.18 + 0.02 * math.log2(width)
+            return 0.26 + 0.025 * math.log2(width)
         if op in ("add", "sub", "ult"):
             bits = len(node.args[0]) if op == "ult" else node.live.bit_length()
-            return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits
+            return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op == "ult")
         if op == "eq":
-            return LUT_LEVEL * max(math.log(_inputs(node), 6), 0.6) + 0.05
+            return LUT_LEVEL * max(math.log(_inputs(node), 4), 0.6) + 0.05
         if op in ("shl", "lshr", "ashr"):
-            return 0.2 + 0.19 * sum(bit > 1 for bit in node.args[1])
+            return 0.1 + 0.3 * sum(bit > 1 for bit in node.args[1])
         if op == "table":
             return 0.4 + 0.2 * max(len(node.args[0]) - 6, 0)
         return _FIXED.get(op, 0.0)
 
     @staticmethod
     def launch(node: Node) -> float | None:
-        """When the output arrives in its cycle, for a node that does not chain from its arguments."""
+        """When the output arrives in its cycle, if it does not chain from the arguments."""
         if node.op == "load" and node.bank:
-            return _RAM_OUT[node.bank.style]
+            depth = node.bank.depth
+            is_stacked = depth > 4096 or (depth > 512 and depth & (depth - 1))
+            return _RAM_OUT[node.bank.style] + (2 * LUT_LEVEL if is_stacked else 0)
         if node.op == "rom" and node.table:
             return _RAM_OUT["block"]
         return 0.9 if node.op == "bus_read" else None

@@ -45,6 +45,20 @@ def passes_through(graph: Graph, output: Node) -> bool:
     return all(node.op == "result" and node.is_steady for node in graph.owners(output.args[0]))
 
 
+def may_overlap(a: Node, b: Node) -> bool:
+    """Whether two calls can run at the same time, if neither needs the other's result."""
+    are_functions = all(call.callee and call.callee.kind == "function" for call in (a, b))
+    is_pair = are_functions and a.callee is not b.callee and a.condition == b.condition
+    return is_pair and a.resources().isdisjoint(b.resources())
+
+
+def wired_to_both(a: Node, b: Node) -> list[Bank]:
+    """The RAMs that both callees have ports to, though one of these calls spares them."""
+    assert a.callee and b.callee
+    common = a.callee.resources() & b.callee.resources()
+    return [bank for bank in a.spared | b.spared if bank in common]
+
+
 def find_dependences(graph: Graph, conditions: Conditions, unit: Unit) -> Dependences:
     """Also gives the unit its `exit` node, and a pipeline its `again` node."""
     graph.location = unit.location
@@ -80,20 +94,16 @@ def find_dependences(graph: Graph, conditions: Conditions, unit: Unit) -> Depend
     return found
 
 
-def _resources(node: Node) -> set[Bank | Bundle]:
-    if node.callee:
-        return node.callee.resources()
-    return {node.bank} if node.bank else {node.pointer.bundle} if node.pointer else set()
-
-
 def _order_shared_resources(unit: Unit, found: Dependences) -> None:
     users: dict[Bank | Bundle, list[Node]] = defaultdict(list)
     for node in unit.effects:
-        earlier = {each: None for resource in _resources(node) for each in users[resource]}
+        # Even a call that spares a RAM may disturb its read register.
+        resources = node.resources() | node.spared
+        earlier = {each: None for resource in resources for each in users[resource]}
         for first in sorted(earlier, key=lambda each: each.number):
             if (gap := _gap(unit, first, node)) is not None:
                 found.order(first, node, gap)
-        for resource in _resources(node):
+        for resource in resources:
             users[resource].append(node)
 
 
@@ -114,9 +124,7 @@ def _group_calls(conditions: Conditions, unit: Unit, found: Dependences) -> None
     def go_together(a: Node, b: Node) -> bool:
         if conditions.exclude(a.condition, b.condition):
             return True
-        are_functions = all(call.callee and call.callee.kind == "function" for call in (a, b))
-        apart = a.callee is not b.callee and _resources(a).isdisjoint(_resources(b))
-        return are_functions and apart and a.condition == b.condition
+        return may_overlap(a, b) and all(bank.is_contested for bank in wired_to_both(a, b))
 
     previous: list[Node] = []
     group: list[Node] = []

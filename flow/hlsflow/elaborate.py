@@ -106,6 +106,7 @@ class Elaborator:
                 raise FlowError(f"'{operand.symbol[1:]}' is no table or variable of integers")
             kind = "constant" if found.is_constant else "static"
             self._variables[key] = Variable(found.name, found.type, kind, found.data)
+        self.context.named.add(self._variables[key])
         return Pointer.to(self._variables[key], operand.offset)
 
     def _run(self, frame: Frame, entry: Edge, last: int, within: Loop | None) -> list[Edge]:

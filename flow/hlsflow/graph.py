@@ -30,6 +30,8 @@ class Bank:
     style: str
     many_reads: bool
     live: int = 0  # mask of the bits that anything reads
+    # Units that run at once are wired to it, so each keeps off the ports unless it is its turn.
+    is_contested: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Node:
     callee: Unit | None = None
     partner: Node | None = None  # a carry's phi; a result's call
     source: Node | None = None  # a result's output
+    spared: frozenset[Bank] = frozenset()  # what a call's callee reaches only in other calls
     distance: int = 1
     live: int = 0  # mask of the output bits that anything reads
     stage: int = 0
@@ -95,6 +98,12 @@ class Node:
     @property
     def latency(self) -> int:
         return int(self.op in ("load", "rom"))
+
+    def resources(self) -> set[Bank | Bundle]:
+        """The RAMs and buses that this operation may touch."""
+        if self.callee:
+            return self.callee.resources() - self.spared
+        return {self.bank} if self.bank else {self.pointer.bundle} if self.pointer else set()
 
     @property
     def is_steady(self) -> bool:

@@ -1,7 +1,9 @@
 """Keeps only the bits that reach an effect, and gives each unit the inputs that it reads."""
 
 from collections import defaultdict
+from itertools import combinations
 
+from .dependences import may_overlap, wired_to_both
 from .graph import BUS_OPS, Bank, Graph, Node, Unit, Value, span
 
 _ALL = -1
@@ -11,11 +13,14 @@ _PER_BIT = ("not", "and", "or", "xor", "phi", "carry", "output")
 def prune(graph: Graph, top: Unit) -> None:
     units = top.subtree()
     for unit in units:
+        _mark_contested_banks(unit)
+    for unit in units:
         if unit.kind == "pipeline":
             _collapse_delay_lines(graph, unit)
         for node in unit.effects:
-            # Only the check of a DEPENDENCE claim cares whether a read was wanted.
-            if node.op == "load" and node.bank not in unit.claims:
+            # An unwanted read is harmless, unless a claim is checked or another unit has the port.
+            bank = node.bank if node.op == "load" else None
+            if bank and not (bank in unit.claims or bank.is_contested):
                 node.args[0] = (1,)
     liveness = _Liveness(graph, units)
     liveness.spread(top)
@@ -32,6 +37,12 @@ def prune(graph: Graph, top: Unit) -> None:
     for unit in reversed(units):
         if unit.kind != "function":
             _import(graph, unit, liveness.calls[unit][0])
+
+
+def _mark_contested_banks(unit: Unit) -> None:
+    for a, b in combinations([node for node in unit.effects if node.callee], 2):
+        for bank in wired_to_both(a, b) if may_overlap(a, b) else ():
+            bank.is_contested = True
 
 
 def _collapse_delay_lines(graph: Graph, unit: Unit) -> None:

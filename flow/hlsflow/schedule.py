@@ -7,8 +7,9 @@ Last, operations of a pipeline move towards their readers where that saves regis
 
 from collections import Counter, defaultdict
 
-from .delays import LUT_LEVEL, REGISTER, Delays
-from .dependences import Dependences, Order
+from .conditions import Conditions
+from .delays import DONE_RELAY, LUT_LEVEL, MARGINS, REGISTER, Delays
+from .dependences import Dependences, Order, find_dependences
 from .errors import FlowError
 from .graph import PURE_OPS, Graph, Node, Unit
 
@@ -16,7 +17,36 @@ _MOVABLE_OPS = (*PURE_OPS, "rom", "load")
 _SPARE_PASSES = 40
 
 
-class Scheduler:
+def schedule(graph: Graph, conditions: Conditions, top: Unit, period_ns: float) -> None:
+    delays = Delays(top.subtree())
+    done_at: dict[Unit, float] = {}
+
+    def visit(unit: Unit) -> None:
+        for callee in unit.callees():
+            if callee not in done_at:
+                visit(callee)
+        dependences = find_dependences(graph, conditions, unit)
+        leave = unit.nodes[-1]
+        # A unit that ends with a call passes the callee's done on in the same cycle, if in time.
+        for call, _, _ in list(dependences.before[leave]):
+            if call.callee and done_at[call.callee] + 3 * DONE_RELAY + REGISTER > period_ns:
+                dependences.order(call, leave, 1)
+        for margin in MARGINS:
+            scheduler = _Scheduler(graph, unit, dependences, delays, period_ns * (1 - margin))
+            try:
+                scheduler.run()
+                break
+            except FlowError:
+                if margin == MARGINS[-1]:
+                    raise
+        relayed = (done_at[n.callee] for n in unit.effects if n.callee and n.stage == leave.stage)
+        stalls = DONE_RELAY * any(node.pointer for node in unit.effects)
+        done_at[unit] = DONE_RELAY + max([scheduler.arrival[leave], stalls, *relayed])
+
+    visit(top)
+
+
+class _Scheduler:
     def __init__(
         self, graph: Graph, unit: Unit, dependences: Dependences, delays: Delays, period_ns: float
     ) -> None:
@@ -27,6 +57,7 @@ class Scheduler:
         for carry in unit.carries:
             if carry.distance > 1 and carry.partner:
                 self._through[carry], self._through[carry.partner] = 0.0, LUT_LEVEL
+        self.arrival: dict[Node, float] = {}  # of a node's arguments, within its stage
         self._floor: dict[Node, Order] = {}
         self._earliest: dict[Node, int] = defaultdict(int)
         self._cause: dict[Node, Node | None] = {}
@@ -94,7 +125,7 @@ class Scheduler:
                 taken.add(slot)
             launch = self._launch[node]
             finish[node] = time + self._through[node] if launch is None else launch
-            node.stage, self._cause[node] = stage, cause
+            node.stage, self.arrival[node], self._cause[node] = stage, time, cause
 
     def _missed(self, reason: str, last: Node) -> FlowError:
         """Follow the latest arrivals back, round the recurrence if there is one."""

@@ -100,13 +100,14 @@ class _Writer:
             bits = self._module.outputs[name] = output_bits(node)
             self._ports.append(f"output {kind} [{bits.stop - 1}:{bits.start}] {name}")
         if op in ("load", "store", "call", *BUS_OPS):
-            enable = "" if op == "load" else self._and_enable(node)
+            is_contested = node.bank and node.bank.is_contested
+            enable = "" if op == "load" and not is_contested else self._and_enable(node)
             self._output(f"{name}_go", self._fires(node.stage) + enable)
             arguments = node.args[1:]
             if op == "store" and node.bank:
                 arguments[1] = arguments[1][: node.bank.live.bit_length()]
             if op == "store":
-                self._output(f"{name}_turn", f"at[{node.stage}]")
+                self._output(f"{name}_turn", f"at[{node.stage}]" + (enable if is_contested else ""))
             for index, value in enumerate(arguments):
                 self._output_value(node, f"arg{index}", value)
         if op in ("call", *BUS_OPS):

@@ -49,7 +49,7 @@ module ${top}_bursts #(
   input wire [31:0] index,
   input wire [31:0] count,
   output reg idle,
-  output wire [4:0] length,
+  output reg [4:0] length,
   input wire may_issue,
   output wire issues,
   output reg VALID,
@@ -61,13 +61,18 @@ module ${top}_bursts #(
   reg [63-LOG_BYTES:0] beat;
   reg [31:0] left;
   wire [4:0] to_boundary = LONGEST - {{(5-LOG_LONGEST){1'b0}}, beat[LOG_LONGEST-1:0]};
-  wire is_last = left[31:5] == 0 && left[4:0] <= to_boundary;
+  wire fits = left[31:5] == 0 && left[4:0] <= to_boundary;
+  reg is_last, is_measured;
   wire unused = &base[LOG_BYTES-1:0];
 
-  assign length = is_last ? left[4:0] : to_boundary;
-  assign issues = !idle && !VALID && may_issue;
+  assign issues = is_measured && !VALID && may_issue;
 
   always @(posedge clk) begin
+    if (!idle) begin
+      length <= fits ? left[4:0] : to_boundary;
+      is_last <= fits;
+    end
+    is_measured <= !reset && !idle && !issues;
     if (request) begin
       beat <= base[63:LOG_BYTES] + {{(32-LOG_BYTES){index[31]}}, index};
       left <= count;
@@ -76,7 +81,7 @@ module ${top}_bursts #(
       ADDR <= {beat, {LOG_BYTES{1'b0}}};
       LEN <= {3'd0, length - 5'd1};
       beat <= {beat[63-LOG_BYTES:LOG_LONGEST] + 1'b1, {LOG_LONGEST{1'b0}}};
-      left <= left - {27'd0, to_boundary};
+      left <= left - {27'd0, length};
       idle <= is_last;
     end
     VALID <= !reset && (issues || (VALID && !READY));
