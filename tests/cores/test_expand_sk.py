@@ -5,13 +5,13 @@ import functools
 import numpy as np
 import pytest
 
+import crafting
 import falcon_hls
+from crafting import FG_BITS, Q
 from falcon_hls import kat, reference
 from falcon_hls.interface import SIZES, Status
 
-Q = 12289
 CYCLE_BOUND = {512: 22_000, 1024: 48_000}
-SMALL_BITS = {512: 6, 1024: 5}
 
 on_rtl = pytest.mark.parametrize("backend", ["rtl"], indirect=True)
 
@@ -23,16 +23,14 @@ def key_pair(degree, number=0):
 
 def encode(degree, f, g, big_f):
     """A private key from the leading coefficients of each polynomial; the others are zero."""
-    bits = ""
-    for coefficients, width in ((f, SMALL_BITS[degree]), (g, SMALL_BITS[degree]), (big_f, 8)):
-        fields = "".join(f"{value % (1 << width):0{width}b}" for value in coefficients)
-        bits += fields.ljust(degree * width, "0")
-    return bytes([0x50 + degree.bit_length() - 1]) + int(bits, 2).to_bytes(len(bits) // 8, "big")
+    return crafting.private_key(
+        *([*start, *[0] * (degree - len(start))] for start in (f, g, big_f))
+    )
 
 
 def odd_keys(degree):
     """Keys that no key generator makes but the reference expands: full of zeros of both signs."""
-    largest = (1 << SMALL_BITS[degree] - 1) - 1
+    largest = (1 << FG_BITS[degree] - 1) - 1
     middle = [0] * (degree // 2)
     return [
         encode(degree, [1], [], []),
@@ -56,7 +54,7 @@ def key_without_inverse(degree):
 
 def bad_keys(degree):
     good = key_pair(degree)[1]
-    lowest = -(1 << SMALL_BITS[degree] - 1)
+    lowest = -(1 << FG_BITS[degree] - 1)
     before_last = [0] * (degree - 1)
     other_degree = bytes([good[0] ^ 3])
     return [
