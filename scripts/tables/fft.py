@@ -2,7 +2,7 @@
 
 import struct
 
-import mpmath
+import mpmath  # type: ignore[import-untyped]
 
 from tables import cpp
 
