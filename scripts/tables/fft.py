@@ -2,7 +2,7 @@
 
 import struct
 
-import mpmath  # type: ignore[import-untyped]
+import mpmath
 
 from tables import cpp
 
