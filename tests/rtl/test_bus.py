@@ -15,7 +15,7 @@ CORES = [
     for core in registers.CORES
 ]
 # cocotb would make every signal public, which makes Verilator several times slower.
-FLAGS = ("--no-public-flat-rw", "--no-timing", "-O3", "-Wno-fatal", "-Wno-lint", "-Wno-style")
+FLAGS = ("--no-public-flat-rw", *build.SPEED_FLAGS)
 
 
 @pytest.fixture

@@ -25,7 +25,8 @@ def holders(simulator, core):
 
 
 @pytest.fixture(params=SECRET_CORES)
-def core(request):
+def core(request, rtl):
+    rtl.driver.run(request.param)  # the empty job clears what fault tests have planted
     return request.param
 
 

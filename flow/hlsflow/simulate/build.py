@@ -28,13 +28,13 @@ public_flat_rd -module "*" -var "words"
 public_flat_rd -module "*" -var "ram"
 """
 
-VERILATOR_FLAGS = (
-    *("--cc", "--prefix", "Vbench", "--top-module", "bench", "--no-timing", "-O3"),
-    *("--x-assign", "fast", "--x-initial", "fast", "--timescale", "1ns/1ns"),
+SPEED_FLAGS = (
+    *("--no-timing", "-O3", "--x-assign", "fast", "--x-initial", "fast", "--timescale", "1ns/1ns"),
     *("--output-split", "0", "--output-split-cfuncs", "2000"),
     "-fno-split",  # a split always block tests its stage's token once for every piece
     *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
 )
+VERILATOR_FLAGS = ("--cc", "--prefix", "Vbench", "--top-module", "bench", *SPEED_FLAGS)
 CXX_FLAGS = ("-std=c++17", "-fPIC", "-fvisibility=hidden", "-w", "-fno-strict-aliasing")
 MODEL_OPTIMISATION = ("-O2",)
 
