@@ -47,9 +47,9 @@ class Delays:
             bits = len(node.args[0]) if op == "ult" else node.live.bit_length()
             return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op == "ult")
         if op == "eq":
-            return LUT_LEVEL * max(math.log(_inputs(node), 4), 0.6) + 0.05
+            return LUT_LEVEL * max(math.log(_inputs(node), 3.5), 0.6) + 0.05
         if op in ("shl", "lshr", "ashr"):
-            return 0.1 + 0.3 * sum(bit > 1 for bit in node.args[1])
+            return 0.17 + 0.3 * sum(bit > 1 for bit in node.args[1])
         if op == "table":
             return 0.4 + 0.2 * max(len(node.args[0]) - 6, 0)
         return _FIXED.get(op, 0.0)

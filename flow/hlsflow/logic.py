@@ -14,6 +14,7 @@ from .graph import (
 )
 
 _INVERT = -1  # stands, in a folding rule, for the inverse of the bit that is not constant
+_WIDEST_LUT_COMPARISON = 8
 
 
 class Logic:
@@ -133,6 +134,9 @@ class Logic:
             return self.invert((self.equal(a, b),))[0]
         if max(a + b) < 2:
             return int(_smallest(a) < _smallest(b))
+        if len(a) > _WIDEST_LUT_COMPARISON and min(max(a), max(b)) > 1:
+            # The borrow of one carry chain comes sooner than what synthesis makes of `<`.
+            return self.node("sub", [(*a, 0), (*b, 0)], len(a) + 1).out[-1]
         return self.node("ult", [a, b], 1).out[0]
 
     def signed_less(self, a: Value, b: Value) -> int:
