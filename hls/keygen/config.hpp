@@ -29,8 +29,8 @@ constexpr uint32_t kGcdWords = kGcdPairs * kGcdPairWords;
 // Butterflies a cycle modulo q. The public key is a hundredth of the work.
 constexpr int kNttLanes = 4;
 
-// Cycles that a running binary64 sum gets for each addition.
-constexpr int kSumInterval = 4;
+// Cycles that a running binary64 sum gets for each addition: one more than it needs at 250 MHz.
+constexpr int kSumInterval = 5;
 
 }  // namespace keygen_core
 }  // namespace falcon
