@@ -101,11 +101,11 @@ class Calls:
         unreached = pattern.variables() - actual.variables() - instance.named
         node.spared = frozenset(bank for each in unreached for bank in each.banks.values())
         outside = context.receive(node)
-        for (index, offset), value in instance.written.items():
+        for (index, offset), datum in instance.written.items():
             address = arguments[index]
             assert isinstance(address, Pointer)
             self._check_alone(function, arguments, index, pattern)
-            self._memory.store(self._memory.step(address, offset, (1, 0)), outside(_plain(value)))
+            self._memory.store(self._memory.step(address, offset, (1, 0)), outside(_plain(datum)))
         return None if instance.returned is None else outside(_plain(instance.returned))
 
     def settle(self, top: Unit) -> bool:

@@ -10,7 +10,7 @@ LUT_LEVEL = 0.31
 DONE_RELAY = 0.6  # from a callee's done to its caller's
 # The mapper trades speed for area, so its paths come out longer than these sums. A unit gets the
 # first of these shares of the period, as a margin, with which its recurrences still close.
-MARGINS = (0.10, 0.05, 0.0)
+MARGINS = (0.13, 0.10, 0.07, 0.04, 0.0)
 _FIXED = {
     "not": 0.0,
     "and": 0.15,
@@ -35,14 +35,17 @@ class Delays:
         self._users: Counter[tuple[Bank, str]] = Counter(
             (node.bank, node.op) for unit in units for node in unit.effects if node.bank
         )
+        self._selected: Counter[tuple[Unit, int]] = Counter()  # bits that each select steers
+        for node in (node for unit in units for node in unit.nodes if node.op == "mux"):
+            self._selected[node.unit, node.args[0][0]] += node.live.bit_count()
 
     def through(self, node: Node) -> float:
         """From a node's arguments to its output, or to the clock edge that takes them."""
-        op, width = node.op, max(node.live.bit_count(), 1)
+        op = node.op
         if node.bank:
             return 0.75 + 0.2 * math.log2(self._users[node.bank, op]) + 0.3 * node.bank.is_contested
         if op == "mux":
-            return 0.26 + 0.025 * math.log2(width)
+            return 0.23 + 0.03 * math.log2(self._selected[node.unit, node.args[0][0]])
         if op in ("add", "sub", "ult"):
             bits = len(node.args[0]) if op == "ult" else node.live.bit_length()
             return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op == "ult")

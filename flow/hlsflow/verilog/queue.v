@@ -1,0 +1,38 @@
+// A queue whose head can be read in the cycle after it was pushed. Its flags are registers.
+module ${top}_queue #(
+  parameter BITS = 32,
+  parameter LOG_DEPTH = 5
+) (
+  input wire clk,
+  input wire reset,
+  input wire push,
+  input wire [BITS-1:0] tail,
+  input wire pop,
+  output wire [BITS-1:0] head,
+  output reg has_data,
+  output wire has_room
+);
+  (* ram_style = "distributed" *) reg [BITS-1:0] slots [0:(1 << LOG_DEPTH)-1];
+  reg [LOG_DEPTH-1:0] first, next;
+  reg [LOG_DEPTH:0] count;
+
+  assign head = slots[first];
+  assign has_room = !count[LOG_DEPTH];
+
+  always @(posedge clk) begin
+    if (push) slots[next] <= tail;
+    if (reset) begin
+      first <= 0;
+      next <= 0;
+      count <= 0;
+      has_data <= 1'b0;
+    end else begin
+      if (push) next <= next + 1'b1;
+      if (pop) first <= first + 1'b1;
+      if (push != pop) begin
+        count <= push ? count + 1'b1 : count - 1'b1;
+        has_data <= push || count != 1;
+      end
+    end
+  end
+endmodule
