@@ -54,7 +54,7 @@ class Report:
     presets: list[str]
     cores: list[str]
     figures: dict[Key, Figure] = field(default_factory=dict)
-    # By preset and core: `units`, `profiles`, `rejected`, `slowest_path`, `clock_mhz`.
+    # By preset and core: `units`, `shared`, `stale`, `profiles`, `rejected`, `vitis_loops`.
     details: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     tools: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)

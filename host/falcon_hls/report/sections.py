@@ -199,7 +199,7 @@ def on_device(report: Report, backend: str) -> Section:
     }
     tables = [_table(report, calls), _table(report, _columns(backend, batch))]
     title = "On the board" if backend == "board" else "C simulation"
-    absent = f"Missing: run `falcon-hls bench --backend {backend}`."
+    absent = f"Missing. To measure: falcon-hls bench --backend {backend}"
     return Section(title, [table for table in tables if table.rows] or [absent])
 
 
