@@ -30,11 +30,16 @@ def test_the_job_after_a_timeout_works(rtl, monkeypatch, core, limit):
     jobs.run(rtl, core, jobs.refused_job(core))
 
 
-def test_a_job_is_stopped_in_any_cycle_under_stalls(rtl):
+def test_a_job_is_stopped_in_any_cycle_under_stalls(rtl, monkeypatch):
     simulator = rtl.backend.simulator("verify")
+    monkeypatch.setattr(simulator, "reset", None)
     cycles = jobs.run(rtl, "verify", VERIFY).cycles
-    for limit in range(1, 200, 7):
-        simulator.stall(50, seed=limit)
+    # Under the heaviest stalls, the stop comes while the first request still waits.
+    for limit, percent in [
+        *((limit, 98) for limit in range(1, 6)),
+        *((n * 9, 50) for n in range(1, 25)),
+    ]:
+        simulator.stall(percent, seed=limit * 1000)
         rtl.driver.cycle_limit = limit
         try:
             with pytest.raises(CoreTimeoutError):

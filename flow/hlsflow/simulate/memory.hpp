@@ -89,7 +89,7 @@ class Bundle {
     in_->arready = reads_.size() < kMaxOpenBursts && !memory_.stalls();
     in_->awready = writes_.size() + responses_.size() < kMaxOpenBursts && !memory_.stalls();
     in_->wready = !memory_.stalls();
-    settled_ = in_->arready && in_->awready && in_->wready && !requested;
+    settled_ = memory_.stall_percent == 0 && in_->arready && in_->awready && !requested;
   }
 
   void wake() { settled_ = false; }
