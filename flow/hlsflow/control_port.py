@@ -71,10 +71,13 @@ def _register_block(wiring: Wiring, interface: Interface) -> str:
             resets.append(f"      {name} <= {bits}'d0;")
         for low in range(0, bits, 32):
             case = f"{interface.address_bits}'h{register.offset + low // 8:x}"
-            word = f"{name}[{low + 31}:{low}]"
-            reads.append(f"        {case}: RDATA <= {word};")
+            reads.append(f"        {case}: RDATA <= {name}[{low} +: 32];")
             if not is_result:
-                writes.append(f"        {case}: {word} <= (WDATA & mask) | ({word} & ~mask);")
+                lanes = [
+                    f"if (WSTRB[{n}]) {name}[{low + 8 * n} +: 8] <= WDATA[{8 * n} +: 8];"
+                    for n in range(4)
+                ]
+                writes += [f"        {line}" for line in block(f"{case}:", lanes)]
     parts = {"ports": ports, "reads": reads, "writes": writes, "resets": resets}
     lines = {key: "\n".join(value) for key, value in parts.items()}
     return wiring.module("control", "", bits=interface.address_bits, **lines)

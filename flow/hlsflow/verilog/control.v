@@ -29,7 +29,6 @@ ${ports}
   reg [${bits}-1:0] write_address;
   reg awake, was_done, auto_restart, interrupts_on;
   reg [1:0] enabled, status;
-  wire [31:0] mask = {{8{WSTRB[3]}}, {8{WSTRB[2]}}, {8{WSTRB[1]}}, {8{WSTRB[0]}}};
   wire writes = WVALID && WREADY;
   wire writes_low_byte = writes && WSTRB[0];
   wire reads = ARVALID && ARREADY;
