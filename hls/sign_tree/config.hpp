@@ -10,7 +10,7 @@ namespace falcon {
 namespace sign {
 
 // Trials that the sampler judges at once. A pair of samples takes 3.5 trials on average.
-constexpr int kTrialLanes = kSmallPreset ? 4 : 7;
+constexpr int kTrialLanes = kSmallPreset ? 4 : 8;
 // Whether the centres take turns on one adder and one multiplier, or have six of each.
 constexpr bool kSharedCentreUnits = kSmallPreset;
 // Banks of the hashed point, and hash samples reduced each cycle: 2 or 4.

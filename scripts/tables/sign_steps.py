@@ -10,13 +10,13 @@ from tables import cpp
 
 # A step reads a point no sooner than this many ticks after the tick that wrote it. The engine's
 # pipeline must be no deeper from its reads to its writes.
-DISTANCE = 15
+DISTANCE = 18
 # The engine takes this long to fetch the next step.
 SHORTEST_STEP = 3
 # The cycles of one ChaCha20 refill, and what starting and draining a run adds to its ticks. They
 # only decide how many refills hide behind a run.
 REFILL_CYCLES = 54
-RUN_OVERHEAD = 15
+RUN_OVERHEAD = 18
 ROW = 512  # points of key memory for each basis polynomial and each level of the tree
 B00, B01, B10, B11 = (ROW * index for index in range(4))
 
