@@ -2,21 +2,23 @@
 
 import argparse
 import concurrent.futures
+import contextlib
 import functools
-import multiprocessing
-import signal
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from falcon_hls import console, registers, sources, verilog
 from falcon_hls.api import Falcon
 from falcon_hls.errors import CoreError, FormatError, MismatchError
 from falcon_hls.interface import DEGREES
+from falcon_hls.workers import worker_pool
 
 _HOST_FILES = ("api.py", "batch.py", "driver.py", "registers.py")
 _FAILURES_SHOWN = 20
+_Options = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,19 @@ def run(args: argparse.Namespace, title: str, checks: Sequence[Check]) -> int:
     total, fresh = _tally(checks), _tally(pending)
 
     failed = []
-    outcomes = _outcomes(args, pending)
-    for check, failure in console.progress(outcomes, f"{title} on {args.backend}", len(pending)):
-        if failure:
-            failed.append(check)
-            if len(failed) <= _FAILURES_SHOWN:
-                console.say(f"FAILED {check.core} Falcon-{check.degree} {check.name}: {failure}")
-        elif logs:
-            with logs[check.core].open("a") as log:
-                log.write(_entry(check) + "\n")
+    with contextlib.closing(_outcomes(args, pending)) as outcomes:
+        for check, failure in console.progress(
+            outcomes, f"{title} on {args.backend}", len(pending)
+        ):
+            if failure:
+                failed.append(check)
+                if len(failed) <= _FAILURES_SHOWN:
+                    console.say(
+                        f"FAILED {check.core} Falcon-{check.degree} {check.name}: {failure}"
+                    )
+            elif logs:
+                with logs[check.core].open("a") as log:
+                    log.write(_entry(check) + "\n")
 
     console.say(f"{title} on {args.backend}, preset {args.preset}")
     bad = _tally(failed)
@@ -106,22 +112,19 @@ def _log(args: argparse.Namespace, core: str) -> Path:
     return path
 
 
-def _outcomes(args: argparse.Namespace, checks: Sequence[Check]) -> Iterator[tuple[Check, str]]:
+def _outcomes(
+    args: argparse.Namespace, checks: Sequence[Check]
+) -> Generator[tuple[Check, str], None, None]:
     if args.jobs == 1:
         with console.open_device(args, verify_signatures=False) as device:
             yield from ((check, _failure(check, device)) for check in checks)
         return
-    pool = concurrent.futures.ProcessPoolExecutor(
-        args.jobs, multiprocessing.get_context("spawn"), _start_worker, (args,)
-    )
-    try:
-        futures = {pool.submit(_work, check): check for check in checks}
+    options = tuple(console.backend_options(args).items())
+    with worker_pool(args.jobs) as pool:
+        work = functools.partial(_work, args.backend, args.check, options)
+        futures = {pool.submit(work, check): check for check in checks}
         for future in concurrent.futures.as_completed(futures):
             yield futures[future], future.result()
-    except concurrent.futures.BrokenExecutor:
-        raise CoreError("a worker process died; --jobs 1 shows why") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _failure(check: Check, device: Falcon) -> str:
@@ -132,18 +135,10 @@ def _failure(check: Check, device: Falcon) -> str:
     return ""
 
 
-_worker_arguments = argparse.Namespace()
-
-
-def _start_worker(args: argparse.Namespace) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent winds the pool down
-    vars(_worker_arguments).update(vars(args))
-
-
 @functools.cache
-def _worker_device() -> Falcon:
-    return console.open_device(_worker_arguments, verify_signatures=False)
+def _worker_device(backend: str, checked: bool, options: _Options) -> Falcon:
+    return Falcon(backend, check=checked, verify_signatures=False, **dict(options))
 
 
-def _work(check: Check) -> str:
-    return _failure(check, _worker_device())
+def _work(backend: str, checked: bool, options: _Options, check: Check) -> str:
+    return _failure(check, _worker_device(backend, checked, options))

@@ -1,7 +1,9 @@
 import errno
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -186,6 +188,27 @@ def test_compare_notices_a_difference(falcon_hls, monkeypatch, core):
     monkeypatch.setattr(Driver, "_fetch", lambda *job: b"\xff" + fetch(*job)[1:])
     status, out, _ = falcon_hls(f"compare --count 1 --degree 512 --core {core}")
     assert (status, "at byte 0" in out, "0 of 1 pass" in out) == (1, True, True)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_ctrl_c_ends_a_long_run_and_its_workers(tmp_path, send):
+    line = "-m falcon_hls compare --core verify --degree 512 --count 1000000 --jobs 2"
+    with subprocess.Popen(
+        [sys.executable, *line.split()],
+        env=os.environ | {"FALCON_HLS_BUILD": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            while process.poll() is None and len(list(tmp_path.glob("test-keys/*/*"))) < 4:
+                time.sleep(0.1)
+            send(process.pid, signal.SIGINT)
+            _, err = process.communicate(timeout=120)  # the workers hold this pipe too
+        except BaseException:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert (process.returncode, err.splitlines()[-1]) == (130, b"falcon-hls: interrupted")
 
 
 def test_soak(falcon_hls):

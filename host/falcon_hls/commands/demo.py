@@ -1,8 +1,6 @@
 """falcon-hls demo"""
 
 import argparse
-import concurrent.futures
-import multiprocessing
 import os
 import struct
 from typing import Any
@@ -16,6 +14,7 @@ from falcon_hls.api import Falcon
 from falcon_hls.errors import MismatchError
 from falcon_hls.interface import DEGREES, NONCE_BYTES
 from falcon_hls.report import peers
+from falcon_hls.workers import worker_pool
 
 # For each degree, a seed whose first candidate is accepted, and the mean number of candidates
 # that the C reference draws, over 1,000 keys.
@@ -81,9 +80,7 @@ def _run_cores(device: Falcon, degree: int) -> tuple[dict[str, tuple[str, int | 
 
 def _build_simulators(options: dict[str, Any]) -> None:
     """In processes, because the open flow is Python. They leave their work in the cache."""
-    workers = min(len(registers.CORES), os.cpu_count() or 1)
-    context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(workers, context) as pool:
+    with worker_pool(min(len(registers.CORES), os.cpu_count() or 1)) as pool:
         for build in [pool.submit(_build, core, options) for core in registers.CORES]:
             build.result()
 
