@@ -17,10 +17,10 @@ IO_PLL_AT_1500_MHZ = {0xFF5E_0020: 0x0001_5A00}
 
 
 class SimulatedBuffer(pynq.buffer.PynqBuffer):
+    """Only the buffer that `allocate` returned has a `ledger`. Its slices own no memory."""
+
     def freebuffer(self):
-        if getattr(self, "owns_memory", False):
-            self.owns_memory = False
-            self.device.allocated.pop(self.bo, None)
+        self.__dict__.pop("ledger", {}).pop(getattr(self, "bo", None), None)
 
 
 class SimulatedDevice(pynq.Device):
@@ -66,7 +66,7 @@ class SimulatedDevice(pynq.Device):
         )
         if offset + buffer.nbytes > soc.DDR_BYTES:
             raise RuntimeError("Allocate failed")
-        buffer.owns_memory = True
+        buffer.ledger = self.allocated
         buffer[:] = 0xEE
         self.allocated[offset] = buffer.nbytes
         self.next_offset += -(-buffer.nbytes // PAGE_BYTES) * PAGE_BYTES

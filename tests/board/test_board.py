@@ -1,5 +1,6 @@
 """The `board` backend on the real `pynq` package, with Verilated cores behind it."""
 
+import gc
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -137,18 +138,24 @@ def test_the_call_after_ctrl_c_works(zynq, verifier, polls):
     assert verifies(verifier)
 
 
-def test_a_core_that_cannot_be_stopped_keeps_its_buffers(zynq, verifier):
-    assert verifies(verifier)
+def test_a_core_that_cannot_be_stopped_keeps_its_buffers(zynq, overlay):
+    device = Falcon("board", overlay=overlay("verify"), stop_seconds=0.05)
+    assert verifies(device)
     buffers = dict(zynq.allocated)
-    bus = verifier.backend.bus("verify")
-    spare = verifier.backend.allocate(16)
-    bus.admit([])
-    zynq.system.overrides[VERIFY_MONITOR + Register.STATUS] = Flag.RUNNING | Flag.STOPPING
-    with pytest.raises(CoreTimeoutError, match="cannot be stopped"):
-        bus.recover()
-    spare.free()
-    verifier.close()
-    assert len(zynq.allocated) == len(buffers) + 1
+    polls = itertools.count()
+
+    def hang_after_the_start():
+        if next(polls):
+            zynq.system.overrides[VERIFY_MONITOR + Register.STATUS] = Flag.RUNNING | Flag.STOPPING
+
+    zynq.system.on_poll = hang_after_the_start
+    device.driver.cycle_limit = 100
+    for attempt in (verifies, Falcon.close):
+        with pytest.raises(CoreTimeoutError, match="cannot be stopped"):
+            attempt(device)
+    del device
+    gc.collect()
+    assert zynq.allocated == buffers
 
 
 def test_too_little_contiguous_memory_is_named(verifier):

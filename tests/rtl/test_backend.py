@@ -1,13 +1,14 @@
 """The `rtl` backend and the monitor: cycle counts, recovery, and Verilog from a folder."""
 
 import os
+import random
 import signal
 import subprocess
 import threading
 
 import pytest
 
-from falcon_hls import Falcon, monitor, registers, verilog
+from falcon_hls import Falcon, monitor, reference, registers, verilog
 from falcon_hls.errors import BusError, CoreTimeoutError, SetupError
 from hlsflow.simulate import Access, find_verilator
 from rtl import jobs
@@ -65,6 +66,15 @@ def test_the_job_after_an_error_response_works(rtl, monkeypatch, access, message
         patch.setattr(simulator, "map", failing_map)
         jobs.run(rtl, "expand_sk", job)
     jobs.run(rtl, "expand_sk", job)
+
+
+@pytest.mark.parametrize("size", [16383, 16384, 65537])
+def test_messages_around_the_size_at_which_other_drivers_have_cut_transfers(rtl, size):
+    public_key, private_key = reference.keygen(512, b"sizes")
+    job = random.Random(size).randbytes(size), jobs.NONCE, b"seed"
+    signature = rtl.sign(private_key, *job)
+    assert signature == reference.sign(private_key, *job)
+    assert rtl.verify(public_key, job[0], signature)
 
 
 def test_a_length_past_its_buffer_is_caught(rtl):

@@ -60,8 +60,14 @@ def campaign(device, monkeypatch, count):
             )
 
 
-@pytest.mark.parametrize("count", [10, pytest.param(1000, marks=pytest.mark.slow)])
-def test_no_invalid_signature_gets_out(rtl, monkeypatch, count):
+def test_the_first_fault_that_matters_gives_no_invalid_signature(rtl, monkeypatch):
+    monkeypatch.setattr(rtl, "verify_signatures", True)
+    harmful = (outcome for outcome in campaign(rtl, monkeypatch, 300) if outcome != "harmless")
+    assert next(harmful) != "invalid"
+
+
+@pytest.mark.slow
+def test_no_invalid_signature_gets_out(rtl, monkeypatch, count=1000):
     monkeypatch.setattr(rtl, "verify_signatures", True)
     outcomes = collections.Counter(campaign(rtl, monkeypatch, count))
     print(f"{count} faults: {dict(outcomes)}")

@@ -107,6 +107,15 @@ def test_ctrl_c_interrupts_a_run(sim):
         copy(sim, beats=0, max_cycles=10**10)
 
 
+def test_a_rom_image_is_found_beside_its_verilog(tmp_path):
+    load = 'reg [127:0] words [0:255];\n  initial $readmemh("./image.dat", words);'
+    (tmp_path / "copier.v").write_text(
+        COPIER.read_text().replace("reg [127:0] words [0:255];", load)
+    )
+    (tmp_path / "image.dat").write_text("2A\n" * 256)
+    assert Simulator.build(tmp_path, REPORT, CACHE).rams()["held"].data[16] == 0x2A
+
+
 def test_bad_verilog_is_reported(tmp_path):
     with pytest.raises(BuildError, match="no Verilog in"):
         Simulator.build(tmp_path, REPORT, tmp_path)

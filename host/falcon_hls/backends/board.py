@@ -4,6 +4,7 @@ import fcntl
 import os
 import tempfile
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class BoardLock:
     def __init__(self) -> None:
         path = Path(tempfile.gettempdir()) / "falcon-hls-board.lock"
         self._file = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o644)
+        self.close = weakref.finalize(self, os.close, self._file)
 
     def acquire(self) -> None:
         """Does nothing if this device holds the lock already."""
@@ -51,9 +53,6 @@ class BoardLock:
 
     def release(self) -> None:
         fcntl.flock(self._file, fcntl.LOCK_UN)
-
-    def close(self) -> None:
-        os.close(self._file)
 
 
 class BoardBuffer:
@@ -69,7 +68,13 @@ class BoardBuffer:
     def invalidate(self, size: int) -> None:
         self._array[:size].invalidate()
 
+    def __del__(self) -> None:
+        """PYNQ would free the memory now, whatever the cores are doing."""
+        self.free()
+
     def free(self) -> None:
+        if self._array is None:
+            return
         self.data = memoryview(b"")
         if self._cores_are_idle():
             self._array.freebuffer()
@@ -207,6 +212,4 @@ class BoardBackend:
         return all(bus.idle for bus in self._buses.values() if bus.has_job)
 
     def close(self) -> None:
-        if self._buses:
-            self._buses = {}
-            self._lock.close()
+        self._lock.close()
