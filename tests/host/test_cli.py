@@ -72,6 +72,37 @@ def test_an_error_names_its_cause_and_touches_no_file(falcon_hls, line, cause):
     assert snapshot() == before
 
 
+@pytest.mark.parametrize(
+    "content",
+    [b"9 December: notes\n" * 36, b"9f" * 48, b"\x39" + b"\xff" * 47, b"Z" * 1577],
+    ids=["text", "hex seed", "raw seed", "text of a ct signature's length"],
+)
+def test_sign_keeps_a_file_that_only_begins_like_a_signature(falcon_hls, folder, content):
+    (folder / "other").write_bytes(content)
+    status, _, err = falcon_hls("sign --key key.sk --out other message")
+    assert (status, "already exists" in err) == (2, True)
+    assert (folder / "other").read_bytes() == content
+
+
+@pytest.mark.parametrize("format", ["compressed", "padded", "ct"])
+def test_sign_replaces_a_signature_of_any_format(falcon_hls, degree, format):
+    assert falcon_hls(f"keygen --degree {degree} --out new --seed 01").status == 0
+    for _ in range(2):
+        assert falcon_hls(f"sign --key new.sk --format {format} message").status == 0
+
+
+@pytest.mark.parametrize("line", ["--key loop message", "--key key.sk loop"])
+def test_a_loop_of_links_is_a_file_error(falcon_hls, folder, line):
+    (folder / "loop").symlink_to("loop")
+    status, _, err = falcon_hls(f"sign {line}")
+    assert (status, "loop: " in err) == (2, True)
+
+
+def test_a_failed_write_to_a_device_names_it(falcon_hls):
+    status, _, err = falcon_hls("sign --key key.sk --out /dev/full message")
+    assert (status, "/dev/full: No space left" in err) == (2, True)
+
+
 def test_force_replaces_a_key_pair(falcon_hls, folder):
     (folder / "key.sk").chmod(0o644)
     assert falcon_hls("keygen --out key --force --seed 0102").status == 0

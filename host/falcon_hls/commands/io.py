@@ -81,6 +81,9 @@ def write(name: str, content: bytes, *, overwrite: bool, secret: bool = False) -
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
     elif path.is_char_device() or path.is_fifo():
-        path.write_bytes(content)
+        try:
+            path.write_bytes(content)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, name) from None
     else:
         write_atomically(path, content, overwrite=overwrite, secret=secret)

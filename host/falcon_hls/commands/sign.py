@@ -1,6 +1,7 @@
 """falcon-hls sign"""
 
 import argparse
+import os
 from pathlib import Path
 
 from falcon_hls import console, containers, diagnosis, expanded_key
@@ -9,7 +10,9 @@ from falcon_hls.commands import io
 from falcon_hls.errors import FalconError, FormatError
 from falcon_hls.expanded_key import ExpandedKey
 from falcon_hls.files import STANDARD_STREAM
-from falcon_hls.interface import FORMATS, SIGNATURE_SLOT_BYTES
+from falcon_hls.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES
+
+_FEWEST_BITS_A_COEFFICIENT = 9  # compressed: the sign, seven low bits and the stop bit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     io.require_one_stdin(args.key, *args.messages)
     outputs = io.signature_names(args.messages, args.out, "--out")
-    if len({Path(name).resolve() for name in outputs}) < len(outputs):
+    if len({os.path.realpath(name) for name in outputs}) < len(outputs):
         raise FormatError("two signatures would go to the same file")
-    inputs = {Path(name).resolve() for name in (args.key, *args.messages)}
+    inputs = {os.path.realpath(name) for name in (args.key, *args.messages)}
     replaceable = [args.force or _holds_a_signature(Path(name)) for name in outputs]
     for name, force in zip(outputs, replaceable, strict=True):
-        io.require_writable(name, force, [name] if Path(name).resolve() in inputs else [])
+        io.require_writable(name, force, [name] if os.path.realpath(name) in inputs else [])
     with io.about(args.key):
         key_bytes = containers.load(args.key)
 
@@ -66,7 +69,12 @@ def _holds_a_signature(path: Path) -> bool:
     if not path.is_file() or path.stat().st_size > SIGNATURE_SLOT_BYTES:
         return False
     content = path.read_bytes()
-    return not content or diagnosis.signature_degree(content) is not None
+    degree = diagnosis.signature_degree(content)
+    if degree is None:
+        return not content
+    # The header alone says little: it is one of the characters 9 : Y Z.
+    long_enough = 8 * (len(content) - 1 - NONCE_BYTES) >= _FEWEST_BITS_A_COEFFICIENT * degree
+    return long_enough and containers.as_text(content) is None
 
 
 def _save(name: str, signature: bytes, overwrite: bool, cost: str) -> bool:
