@@ -11,6 +11,8 @@ DONE_RELAY = 0.6  # from a callee's done to its caller's
 # The mapper trades speed for area, so its paths come out longer than these sums. A unit gets the
 # first of these shares of the period, as a margin, with which its recurrences still close.
 MARGINS = (0.13, 0.10, 0.07, 0.04, 0.0)
+# Straight-line code has no recurrence, and pays for a stage only once a call.
+FUNCTION_MARGIN = 0.20
 _FIXED = {
     "not": 0.0,
     "and": 0.15,

@@ -8,7 +8,7 @@ Last, operations of a pipeline move towards their readers where that saves regis
 from collections import Counter, defaultdict
 
 from .conditions import Conditions
-from .delays import DONE_RELAY, LUT_LEVEL, MARGINS, REGISTER, Delays
+from .delays import DONE_RELAY, FUNCTION_MARGIN, LUT_LEVEL, MARGINS, REGISTER, Delays
 from .dependences import Dependences, Order, find_dependences
 from .errors import FlowError
 from .graph import PURE_OPS, Graph, Node, Unit
@@ -31,7 +31,7 @@ def schedule(graph: Graph, conditions: Conditions, top: Unit, period_ns: float) 
         for call, _, _ in list(dependences.before[leave]):
             if call.callee and done_at[call.callee] + 3 * DONE_RELAY + REGISTER > period_ns:
                 dependences.order(call, leave, 1)
-        for margin in MARGINS:
+        for margin in [FUNCTION_MARGIN] if unit.kind == "function" else MARGINS:
             scheduler = _Scheduler(graph, unit, dependences, delays, period_ns * (1 - margin))
             try:
                 scheduler.run()
