@@ -8,8 +8,8 @@ FLOW ?= open
 CLOCK_MHZ ?= 250
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-ifneq ($(filter-out $(ALL_CORES),$(CORE)),)
-$(error CORE=$(CORE): choose from $(ALL_CORES))
+ifneq ($(filter-out $(ALL_CORES),$(CORES)),)
+$(error $(CORES): choose from $(ALL_CORES))
 endif
 ifeq ($(filter default small,$(PRESET)),)
 $(error PRESET=$(PRESET): choose default or small)
@@ -25,7 +25,7 @@ DEV_READY := .venv/.ready-dev
 TOOLS_READY := tools-ready
 
 DEVICE_OPTIONS = --preset $(PRESET) --clock-mhz $(CLOCK_MHZ)
-CAMPAIGN_OPTIONS = $(DEVICE_OPTIONS) $(addprefix --core ,$(CORE)) --jobs $(JOBS) --resume
+CAMPAIGN_OPTIONS = $(DEVICE_OPTIONS) $(addprefix --core ,$(CORES)) --jobs $(JOBS) --resume
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -34,7 +34,7 @@ CAMPAIGN_OPTIONS = $(DEVICE_OPTIONS) $(addprefix --core ,$(CORE)) --jobs $(JOBS)
 help: ## list the targets
 	@grep -hE '^[a-z][a-z0-9 -]*:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | \
 	  awk -F '\t' '{printf "  make %-16s %s\n", $$1, $$2}'
-	@printf '\n  %s\n  %s\n' 'CORE="$(ALL_CORES)" (any of them)  PRESET=default|small' \
+	@printf '\n  %s\n  %s\n' 'CORE or CORES="$(ALL_CORES)" (any of them)  PRESET=default|small' \
 	  'FLOW=open|vitis  CLOCK_MHZ=$(CLOCK_MHZ)  JOBS=$(JOBS)'
 
 demo: $(PYTHON_READY) $(TOOLS_READY) ## compile the cores to Verilog, run all four, compare with the C reference

@@ -1,6 +1,6 @@
 # Lint, the long runs, and the checks that need more than the test suite does.
 
-.PHONY: lint lint-python lint-cpp format compare soak acceptance wheel test-install test-interop
+.PHONY: lint lint-python lint-cpp format compare soak acceptance wheel test-variants test-install test-interop
 
 tool = $(firstword $(wildcard .tools/bin/$(1)) $(1))
 CPP_FILES = $(shell git ls-files '*.[ch]pp' '*.[ch]')
@@ -34,8 +34,16 @@ soak: $(BACKEND_READY) ## mixed jobs from four threads: 100,000, or 2,000 with B
 	$(FALCON_HLS) soak --backend $(BACKEND) $(DEVICE_OPTIONS) \
 	  --count $(or $(COUNT),$(if $(filter rtl,$(BACKEND)),2000,100000))
 
-acceptance: ## csim, cosim, compare and both soaks; all but the soaks resume if interrupted
-	$(MAKE) open-csim open-cosim
+# 187.5 MHz less Vitis HLS's margin of 27 %: other pipeline depths, under the same DEPENDENCE claims.
+SECOND_CLOCK_MHZ := 256.8
+
+test-variants: $(PYTHON_READY) $(TOOLS_READY) ## a few known answers with the small preset, and at a second clock
+	$(FALCON_HLS) kat --backend csim --preset small --count 3 --jobs $(JOBS)
+	$(FALCON_HLS) kat --backend rtl --clock-mhz $(SECOND_CLOCK_MHZ) --count 1 --jobs $(JOBS)
+
+acceptance: ## csim and cosim of both presets, compare and both soaks; all but the soaks resume
+	$(MAKE) open-csim open-cosim PRESET=default
+	$(MAKE) open-csim open-cosim PRESET=small
 	$(MAKE) compare soak BACKEND=csim
 	$(MAKE) soak BACKEND=rtl
 

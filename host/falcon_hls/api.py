@@ -190,7 +190,7 @@ class Falcon:
     def verify_many(
         self, public_key: Bytes, messages: Iterable[Bytes], signatures: Iterable[Bytes]
     ) -> list[bool]:
-        """Verify with the key loaded once. An item that is bad in any way is False."""
+        """Verify with the key loaded once. A malformed or oversized item is False."""
         return [bool(verdict) for verdict in self.verdicts(public_key, messages, signatures)]
 
     def verdicts(
