@@ -1,4 +1,4 @@
-# The tools that `make` installs into .tools/. Cycle counts depend on the version of clang.
+# The tools that `make` installs into .tools/. The documented figures come from these versions.
 channels:
   - conda-forge
 dependencies:

@@ -32,9 +32,8 @@ class Design:
 
 
 def require_flow() -> None:
-    missing = [name for name in ("llvmlite", "filelock") if not importlib.util.find_spec(name)]
-    if missing:
-        raise SetupError(f"the open flow needs {missing[0]}: `pip install 'falcon-hls[rtl]'`")
+    if not importlib.util.find_spec("filelock"):
+        raise SetupError("the open flow needs filelock: `pip install 'falcon-hls[rtl]'`")
 
 
 def announce(step: str) -> None:
@@ -52,7 +51,7 @@ def find_clang() -> list[str]:
         return [sys.executable, "-m", "ziglang", "clang"]
     if found := shutil.which("clang++-19") or shutil.which("clang++"):
         return [found]
-    raise SetupError("the open flow needs clang 19: `pip install 'falcon-hls[rtl]'`")
+    raise SetupError("the open flow needs clang 15 or later: `pip install 'falcon-hls[rtl]'`")
 
 
 @functools.cache
