@@ -95,8 +95,11 @@ inline Binary64 reciprocal(Binary64 a) {
   return binary64::with_sign(a.negative(), binary64::packed(exponent, division.quotient >> 1) + up);
 }
 
-// Ignores the sign, so the root of minus zero is plus zero. Row i has an adder of i + 3 bits.
-inline Binary64 square_root(Binary64 a) {
+// Ignores the sign, so the root of minus zero is plus zero.
+// A pipeline unrolls the rows, and row i then needs an adder of only i + 3 bits. Elsewhere they
+// take turns on one of full width.
+template <bool InPipeline = true>
+Binary64 square_root(Binary64 a) {
 #pragma HLS INLINE
   const bool even_power = (a.exponent() & 1) != 0;
   uint64_t radicand = even_power ? a.significand() << 10 : a.significand() << 11;
@@ -105,12 +108,12 @@ inline Binary64 square_root(Binary64 a) {
   bool subtract = true;
 root_bits:
   for (int i = 0; i < 54; ++i) {
-#pragma HLS UNROLL
+    const int bits = InPipeline ? i + 3 : 56;
     // Either -(4 root + 1) or 4 root + 3; both end in binary 11.
     const uint64_t addend = (subtract ? ~root : root) << 2 | 3;
-    remainder = binary64::low_bits((remainder << 2 | radicand >> 62) + addend, i + 3);
+    remainder = binary64::low_bits((remainder << 2 | radicand >> 62) + addend, bits);
     radicand <<= 2;
-    subtract = (remainder >> (i + 2)) == 0;
+    subtract = (remainder >> (bits - 1)) == 0;
     root = root << 1 | binary64::bit(subtract);
   }
   // No root lies half way either.

@@ -9,6 +9,7 @@
 #include "common/binary64_divide.hpp"
 #include "common/fft.hpp"
 #include "common/interface.hpp"
+#include "expand_sk/config.hpp"
 #include "expand_sk/memories.hpp"
 
 namespace falcon {
@@ -20,24 +21,37 @@ constexpr uint64_t kInverseSigma512 = 0x3F78B6C2DE64C7CAU;
 constexpr uint64_t kInverseSigma1024 = 0x3F78531EF6311AE3U;
 
 // A leaf becomes the inverse of the width that the sampler gets there.
+inline void normalise_leaf(uint32_t i, const Binary64& inverse_sigma, Leaves& leaves) {
+#pragma HLS INLINE
+  const uint32_t node = i / 2 % kMaxPoints;
+  const bool right = (i & 1) != 0;
+  const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
+  const Binary64 normalised = square_root<kPipelinedRoots>({leaf}) * inverse_sigma;
+  if (right) {
+    leaves.right[node] = normalised;
+  } else {
+    leaves.left[node] = normalised;
+  }
+}
+
 inline void normalise_leaves(Degree degree, Leaves& leaves) {
 #pragma HLS INLINE off
   const Binary64 inverse_sigma = {degree.is_1024 ? kInverseSigma1024 : kInverseSigma512};
-leaf_roots:
-  for (uint32_t i = 0; i < degree.n(); ++i) {
+  if (kPipelinedRoots) {
+  leaf_roots:
+    for (uint32_t i = 0; i < degree.n(); ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=512 max=1024
 #pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=leaves.right type=inter direction=RAW dependent=false
-    const uint32_t node = i / 2 % kMaxPoints;
-    const bool right = (i & 1) != 0;
-    const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
-    const Binary64 normalised = square_root({leaf}) * inverse_sigma;
-    if (right) {
-      leaves.right[node] = normalised;
-    } else {
-      leaves.left[node] = normalised;
+      normalise_leaf(i, inverse_sigma, leaves);
+    }
+  } else {
+  leaf_roots_in_turn:
+    for (uint32_t i = 0; i < degree.n(); ++i) {
+#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
+      normalise_leaf(i, inverse_sigma, leaves);
     }
   }
 }

@@ -52,6 +52,9 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
   static NttMemory<kLanes> memory;
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=kLanes
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kLanes
+// These sixteen banks are shallow, and block RAM is what the overlay runs out of first.
+#pragma HLS BIND_STORAGE variable=s2 type=ram_s2p impl=lutram
+#pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
 
