@@ -11,7 +11,8 @@ from crafting import FG_BITS, Q
 from falcon_hls import kat, reference
 from falcon_hls.interface import SIZES, Status
 
-CYCLE_BOUND = {512: 22_000, 1024: 48_000}
+# The small preset's is a quarter of the published HLS design's time, at 250 MHz.
+CYCLE_BOUND = {"default": {512: 22_000, 1024: 48_000}, "small": {512: 158_000, 1024: 347_000}}
 
 on_rtl = pytest.mark.parametrize("backend", ["rtl"], indirect=True)
 
@@ -144,7 +145,7 @@ def test_cycles_and_bus_addresses_are_the_same_for_every_key(device, degree):
     simulator.record()
     ((cycles, bursts),) = seen
     assert bursts
-    assert cycles <= CYCLE_BOUND[degree]
+    assert cycles <= CYCLE_BOUND[device.preset][degree]
 
 
 @on_rtl

@@ -8,10 +8,22 @@ from falcon_hls.backends import open_backend
 from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import pinned_job
 from falcon_hls.registers import CORES
-from falcon_hls.report import publish
-from falcon_hls.report.model import Report
+from falcon_hls.report import peers, publish
+from falcon_hls.report.model import BUDGET_PERCENT, XCZU7EV, Report
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+CYCLE_GOALS = {
+    "keygen": (1_800_000, 5_400_000),
+    "expand_sk": (22_000, 48_000),
+    "sign_tree": (50_000, 100_000),
+    "verify": (1_500, 3_000),
+}
+AREA_LIMITS = {  # LUT, DSP
+    "keygen": (55_000, 400),
+    "expand_sk": (30_000, 140),
+    "sign_tree": (50_000, 220),
+    "verify": (15_000, 48),
+}
 
 
 @pytest.fixture(scope="module")
@@ -32,3 +44,34 @@ def test_pinned_cycles_on_rtl(documented, preset, core):
     assert cycles == documented.get("rtl", preset, core, None, "pinned_cycles").value, (
         "the documented figures are out of date: run `make measure performance-docs`"
     )
+
+
+def resource(documented, preset, core, name):
+    return documented.get("yosys", preset, core, None, name).value
+
+
+@pytest.mark.parametrize("name", XCZU7EV)
+def test_the_four_cores_fit_the_budget(documented, name):
+    used = sum(resource(documented, "default", core, name) for core in CORES)
+    assert used <= XCZU7EV[name] * BUDGET_PERCENT / 100
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_the_default_preset_meets_its_goals(documented, core):
+    assert resource(documented, "default", core, "mhz") >= 250
+    for degree, goal in zip((512, 1024), CYCLE_GOALS[core], strict=True):
+        assert documented.get("rtl", "default", core, degree, "cycles_mean").value <= goal
+    for name, limit in zip(("lut", "dsp"), AREA_LIMITS[core], strict=True):
+        assert resource(documented, "default", core, name) <= limit
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_the_small_preset_is_no_larger_than_the_published_design_and_four_times_faster(
+    documented, core
+):
+    design = {p.degree: p for p in peers.published() if (p.kind, p.core) == ("hls", core)}
+    for name in ("lut", "ff", "dsp"):
+        assert resource(documented, "small", core, name) <= getattr(design[1024], name)
+    for degree, peer in design.items():
+        time_us = documented.get("rtl+yosys", "small", core, degree, "time_us").value
+        assert 4 * time_us <= peer.time_us
