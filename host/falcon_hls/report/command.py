@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
     if args.compare:
         return _compare(args.compare[0], args.compare[1], args.json)
     report = collect(sources.build_root(), args.preset, args.core)
+    if args.out:  # first, so that a pager that quits early costs no file
+        write_files(report, args.out)
     if args.json:
         print(json.dumps(_to_json(report), indent=1))
     elif args.profile or args.loops:
@@ -71,7 +73,6 @@ def run(args: argparse.Namespace) -> int:
         count, shown = len(report.presets), sections.overview(report)
         render.to_terminal([sections.inputs(report), *shown[count:], *shown[:count]])
     if args.out:
-        write_files(report, args.out)
         print(f"wrote {printable(args.out / 'report.html')}, .md, .json and .csv", file=sys.stderr)
     for problem in report.problems:
         print(f"not read: {printable(problem)}", file=sys.stderr)
