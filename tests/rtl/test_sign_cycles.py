@@ -1,4 +1,8 @@
-"""sign_tree's cycles are a linear function of counted events, and depend on no other secret."""
+"""sign_tree's cycles are a linear function of counted events, and depend on no other secret.
+
+The events are the same under any schedule. So the open flow's Verilog counts them, and any flow's
+can give the cycles.
+"""
 
 import os
 import random
@@ -19,7 +23,12 @@ def profiled(preset):
         yield device
 
 
-def events_and_cycles(device, degree, key_seed, message, nonce, seed):
+@pytest.fixture
+def timed(profiled, rtl):
+    return rtl if os.environ.get("FALCON_HLS_VERILOG") else profiled
+
+
+def events_and_cycles(device, timed, degree, key_seed, message, nonce, seed):
     """1, restarts, extra rounds, exact trials and top-ups; then the cycles."""
     public_key, private_key = reference.keygen(degree, key_seed)
     key = ExpandedKey(reference.expand(private_key), public_key)
@@ -30,17 +39,19 @@ def events_and_cycles(device, degree, key_seed, message, nonce, seed):
     attempts = starts["digest"]
     extra_rounds = starts["draw_trials"] - attempts * degree
     top_ups = starts["refill"] - attempts * degree // 2
-    return 1, attempts - 1, extra_rounds, starts["settle_trial"], top_ups, device.last_cycles
+    if timed is not device:
+        timed.sign(key, message, nonce, seed, "padded")
+    return 1, attempts - 1, extra_rounds, starts["settle_trial"], top_ups, timed.last_cycles
 
 
-def assert_linear(device, degree, count, restarts):
+def assert_linear(device, timed, degree, count, restarts):
     rng = random.Random(degree)
     # Every message and seed here, those that restart too, is two beats long.
     jobs = [[rng.randbytes(size) for size in (16, 19, 40, 19)] for _ in range(count)]
     for k, i in restarts:
         text = b"falcon seed %d %d" % (k, i)
         jobs.append([b"falcon key %d" % k, text, bytes(range(40)), text])
-    table = np.array([events_and_cycles(device, degree, *job) for job in jobs])
+    table = np.array([events_and_cycles(device, timed, degree, *job) for job in jobs])
     events, cycles = table[:, :-1], table[:, -1]
     costs = np.linalg.lstsq(events, cycles, rcond=None)[0].round().astype(int)
     print("base, restart, round, exact trial, top-up:", costs, "of", events.sum(axis=0))
@@ -49,10 +60,10 @@ def assert_linear(device, degree, count, restarts):
     np.testing.assert_array_equal(events @ costs, cycles)
 
 
-def test_rtl_cycles_follow_from_counted_events(profiled):
-    assert_linear(profiled, 512, 20, RESTARTS[512])
+def test_rtl_cycles_follow_from_counted_events(profiled, timed):
+    assert_linear(profiled, timed, 512, 20, RESTARTS[512])
 
 
 @pytest.mark.slow
-def test_rtl_cycles_follow_from_counted_events_over_many_keys(profiled, degree):
-    assert_linear(profiled, degree, int(os.environ.get("COUNT") or 1000), RESTARTS[degree])
+def test_rtl_cycles_follow_from_counted_events_over_many_keys(profiled, timed, degree):
+    assert_linear(profiled, timed, degree, int(os.environ.get("COUNT") or 1000), RESTARTS[degree])
