@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from . import FlowError, compile_top
-from .report import summary
+from .emit.report import summary
 from .tools import find_tool
 
 

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .bursts import request_transfers
-from .conditions import ALWAYS
-from .elaborate import Elaborator
+from .elaborate.bursts import request_transfers
+from .elaborate.conditions import ALWAYS
+from .elaborate.elaborator import Elaborator
+from .elaborate.registers import integer
+from .elaborate.variables import Datum, Pointer, Variable
+from .emit.report import Report, describe
+from .emit.top_module import emit_design
 from .errors import FlowError
-from .frontend import compile_to_ir
+from .front.clang import compile_to_ir
+from .front.interfaces import Interface, find_top, read_interface
+from .front.ir import Function
+from .front.ir_reader import read_module
+from .front.layout import Array, Scalar
 from .graph import Graph, Unit, Value
-from .interfaces import Interface, find_top, read_interface
-from .ir import Function
-from .ir_reader import read_module
-from .layout import Array, Scalar
-from .prune import prune
-from .registers import integer
-from .report import Report, describe
-from .schedule import schedule
-from .top_module import emit_design
-from .variables import Datum, Pointer, Variable
+from .schedule.prune import prune
+from .schedule.scheduler import schedule
 
 _MAX_ROUNDS = 12
 

@@ -1,0 +1,1 @@
+"""Runs the IR on symbolic values, which makes the graph: units, operations and memories."""

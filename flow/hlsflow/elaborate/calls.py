@@ -1,0 +1,240 @@
+"""Makes a unit of each function that is not inlined, and passes its arguments.
+
+Integers and registers are copied in and out. Pointers into memories stay pointers: a shared
+instance learns from its inputs which of its callers' memories is meant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..errors import FlowError
+from ..front.ir import Function, Parameter
+from ..front.layout import Type, leaves, part_at
+from ..graph import Node, Unit, Value
+from .bursts import request_transfers
+from .conditions import ALWAYS
+from .context import Context, Path
+from .memory import Memory
+from .variables import Datum, Pointer, Target, Variable
+
+_VARIES = 2  # in a pattern, in place of a bit that is not the same constant in every call
+
+Place = tuple[Variable, int, tuple[int, ...]]  # a target with only the strides of its indices
+Port = tuple[int, str, Place | None, int]  # parameter, role, place, offset or stride
+
+
+@dataclass
+class Signature:
+    """The arguments of one call, or the pattern that all calls of an instance fit."""
+
+    ports: dict[Port, Value] = field(default_factory=dict)
+    copies: dict[int, Type] = field(default_factory=dict)  # of register parameters
+
+    def variables(self) -> set[Variable]:
+        return {place[0] for _, _, place, _ in self.ports if place}
+
+    def pattern(self, other: Signature | None = None) -> Signature:
+        """The narrowest pattern that this and the other both fit."""
+        other = other or self
+        ports = {}
+        for port, value in (self.ports | other.ports).items():
+            absent = (0,) if port[1] == "chosen" else value
+            pairs = zip(self.ports.get(port, absent), other.ports.get(port, absent), strict=True)
+            ports[port] = tuple(x if x == y and x < _VARIES else _VARIES for x, y in pairs)
+        copies = {
+            index: min(type_, self.copies.get(index, type_), key=lambda each: each.size)
+            for index, type_ in (self.copies | other.copies).items()
+        }
+        return Signature(ports, copies)
+
+
+@dataclass
+class Instance:
+    pattern: Signature
+    unit: Unit
+    inputs: dict[Port, Value]
+    returned: Datum | None
+    written: dict[tuple[int, int], Datum]  # by parameter and offset
+    named: set[Variable]
+
+
+class Calls:
+    def __init__(
+        self,
+        context: Context,
+        memory: Memory,
+        inline: Callable[[Function, list[Datum], Path], Datum | None],
+    ) -> None:
+        self._context, self._memory, self._inline = context, memory, inline
+        self._owner: Path = ()  # of the function instance that is being elaborated
+        self._shared_names: dict[Path, set[str]] = {}
+        self._instances: dict[Path, Instance] = {}
+        self._patterns: dict[Path, Signature] = {}
+        self._copies: dict[tuple[Path, int, Type], Variable] = {}
+        self._made: dict[Node, tuple[Path, Signature, Instance]] = {}
+
+    def share(self, name: str) -> None:
+        plain = name.split("<", maxsplit=1)[0].rsplit("::", maxsplit=1)[-1]
+        self._shared_names.setdefault(self._owner, set()).add(plain)
+
+    def call(self, function: Function, arguments: list[Datum], path: Path) -> Datum | None:
+        context = self._context
+        is_shared = function.name in self._shared_names.get(self._owner, ())
+        key = (*self._owner, function.symbol) if is_shared else path
+        actual = self._describe(function, arguments, self._patterns.get(key))
+        pattern = actual.pattern(self._patterns.get(key))
+        if is_shared:
+            self._patterns[key] = pattern
+        if key not in self._instances or self._instances[key].pattern != pattern:
+            self._instances[key] = self._instantiate(function, pattern, key)
+        instance = self._instances[key]
+        instance.unit.is_shared = is_shared
+        node = context.invoke(instance.unit)
+        for port, inside in instance.inputs.items():
+            # A port that this call does not use gets an empty value, and may hold anything.
+            value = actual.ports.get(port, (0,) if port[1] == "chosen" else ())
+            node.args.append(tuple(b for b, p in zip(value, inside, strict=False) if p > 1))
+        self._made[node] = (key, actual, instance)
+        context.named |= instance.named
+        unreached = pattern.variables() - actual.variables() - instance.named
+        node.spared = frozenset(bank for each in unreached for bank in each.banks.values())
+        outside = context.receive(node)
+        for (index, offset), datum in instance.written.items():
+            address = arguments[index]
+            assert isinstance(address, Pointer)
+            self._check_alone(function, arguments, index, pattern)
+            self._memory.store(self._memory.step(address, offset, (1, 0)), outside(_plain(datum)))
+        return None if instance.returned is None else outside(_plain(instance.returned))
+
+    def settle(self, top: Unit) -> bool:
+        """Whether each shared instance fits its calls exactly. If not, elaborate again."""
+        exact: dict[Path, Signature] = {}
+        calls = [self._made[n] for unit in top.subtree() for n in unit.effects if n in self._made]
+        calls = [call for call in calls if call[2].unit.is_shared]
+        for key, actual, _ in calls:
+            exact[key] = actual.pattern(exact.get(key))
+        settled = all(instance.pattern == exact[key] for key, _, instance in calls)
+        self._patterns, self._instances = exact, {}
+        return settled and len({id(call[2]) for call in calls}) == len(exact)
+
+    def _describe(
+        self, function: Function, arguments: list[Datum], known: Signature | None
+    ) -> Signature:
+        signature = Signature()
+        for index, (parameter, argument) in enumerate(
+            zip(function.parameters, arguments, strict=True)
+        ):
+            if isinstance(argument, tuple):
+                signature.ports[index, "value", None, 0] = argument
+            elif _is_copied(parameter, argument):
+                target = argument.options[0][1]
+                type_ = part_at(target.variable.type, target.offset, parameter.referent_size)
+                if known and index in known.copies and known.copies[index].size < type_.size:
+                    type_ = known.copies[index]
+                signature.copies[index] = type_
+                for leaf in leaves(type_, 0, type_.size):
+                    cell = self._memory.step(argument, leaf.offset, (1, 0))
+                    if (value := self._memory.load(cell, leaf.type.size)) is not None:
+                        signature.ports[index, "cell", None, leaf.offset] = _plain(value)
+            else:
+                self._describe_places(index, argument, signature)
+        return signature
+
+    def _describe_places(self, index: int, pointer: Pointer, signature: Signature) -> None:
+        context, ports = self._context, signature.ports
+        for condition, target in context.targets(pointer):
+            place = (target.variable, target.offset, tuple(stride for stride, _ in target.indices))
+            others = context.conditions.without(context.condition, condition)
+            chosen = context.conditions.selector(condition, others)
+            before = ports.get((index, "chosen", place, 0), (0,))
+            ports[index, "chosen", place, 0] = context.build.or_(before, (chosen,))
+            for stride, value in target.indices:
+                port = (index, "index", place, stride)
+                ports[port] = context.build.mux(chosen, value, ports.get(port, value))
+
+    def _instantiate(self, function: Function, pattern: Signature, key: Path) -> Instance:
+        context = self._context
+        saved = (
+            context.unit,
+            context.condition,
+            context.state,
+            context.graph.location,
+            self._owner,
+        )
+        unit = Unit("function", function.name, function.location, 0)
+        context.unit, context.condition, context.state, self._owner = unit, ALWAYS, {}, key
+        named, context.named = context.named, set()
+        inputs = {}
+        for port, bits in pattern.ports.items():
+            node = context.graph.add("input", [], bits.count(_VARIES), unit)
+            node.name = function.parameters[port[0]].name[1:].split(".")[0]
+            fresh = iter(node.out)
+            inputs[port] = tuple(next(fresh) if bit == _VARIES else bit for bit in bits)
+            unit.inputs.append(node.out)
+        copies = {}
+        for index, type_ in pattern.copies.items():
+            name = function.parameters[index].name[1:].split(".")[0]
+            new = Variable(name, type_, is_parameter_copy=True)
+            copies[index] = self._copies.setdefault((key, index, type_), new)
+        arguments = [self._argument(i, inputs, copies) for i in range(len(function.parameters))]
+        mark = context.writes
+        returned = self._inline(function, arguments, key)
+        written = {
+            (index, offset): context.state[copy][offset]
+            for index, copy in copies.items()
+            for offset, when in copy.written_at.items()
+            if when > mark and offset in context.state[copy]
+        }
+        context.export(unit, map(_plain, [*written.values(), returned or ()]))
+        request_transfers(context, unit)
+        context.unit, context.condition, context.state, context.graph.location, self._owner = saved
+        named, context.named = context.named, named
+        return Instance(pattern, unit, inputs, returned, written, named)
+
+    def _argument(
+        self, index: int, inputs: dict[Port, Value], copies: dict[int, Variable]
+    ) -> Datum:
+        mine = {port[1:]: value for port, value in inputs.items() if port[0] == index}
+        options = tuple(
+            (
+                bit[0],
+                Target(place[0], place[1], tuple((s, mine["index", place, s]) for s in place[2])),
+            )
+            for (role, place, _), bit in mine.items()
+            if role == "chosen" and place
+        )
+        if index in copies:
+            if options:
+                raise FlowError("one parameter cannot take both registers and a memory")
+            self._context.state[copies[index]] = {at: value for (_, _, at), value in mine.items()}
+            return Pointer.to(copies[index])
+        return Pointer((*options[:-1], (1, options[-1][1]))) if options else mine["value", None, 0]
+
+    @staticmethod
+    def _check_alone(
+        function: Function, arguments: list[Datum], index: int, pattern: Signature
+    ) -> None:
+        """Copying in and out is right only if no other argument reaches the same registers."""
+        spans = {
+            i: (target.variable, target.offset, target.offset + type_.size)
+            for i, type_ in pattern.copies.items()
+            if isinstance(argument := arguments[i], Pointer)
+            and not function.parameters[i].copied_type
+            for _, target in argument.options
+        }
+        variable, start, end = spans.pop(index)
+        if any(v is variable and first < end and start < last for v, first, last in spans.values()):
+            raise FlowError(f"'{function.name}' writes '{variable.name}', and gets it twice")
+
+
+def _is_copied(parameter: Parameter, pointer: Pointer) -> bool:
+    in_registers = (target.variable.in_registers for _, target in pointer.options)
+    return parameter.copied_type is not None or any(in_registers)
+
+
+def _plain(datum: Datum) -> Value:
+    if isinstance(datum, Pointer):
+        raise FlowError("a pointer enters a function that is not inlined only as an argument")
+    return datum

@@ -1,0 +1,1 @@
+"""Writes the scheduled graph as Verilog, and its report."""

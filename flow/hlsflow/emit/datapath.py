@@ -1,0 +1,219 @@
+"""The Verilog of a unit's operations and registers.
+
+What feeds only registers is computed inside the clocked block, under its stage's token. That is the
+same hardware as continuous assignments, and a simulator skips it while the stage is idle.
+"""
+
+from collections import defaultdict
+
+from ..graph import (
+    BITWISE_OPS,
+    BUS_OPS,
+    PURE_OPS,
+    Graph,
+    Node,
+    Table,
+    Unit,
+    Value,
+    as_int,
+    span,
+    zero_extend,
+)
+from ..schedule.dependences import passes_through
+from .verilog_text import Vectors, block, concatenation, identifier
+
+AT_START = -1  # as a stage: the cycle of the start pulse, before inputs are latched
+_OPERATORS = {"and": "&", "or": "|", "xor": "^", "add": "+", "sub": "-", "mul": "*"}
+_OPERATORS |= {"shl": "<<", "lshr": ">>", "eq": "==", "ult": "<"}
+_WORDS_PER_LINE = 4
+
+
+def input_name(graph: Graph, unit: Unit, index: int) -> str:
+    return f"{identifier(graph.owner(unit.inputs[index][0]).name) or 'value'}_in{index}"
+
+
+def output_bits(node: Node) -> range:
+    """The bits that a node's vector holds."""
+    if node.op in (*BITWISE_OPS, "phi", "output", "result", "load", "bus_read"):
+        return span(node.live)
+    return range(node.live.bit_length() if node.op in ("add", "sub", "shl") else len(node.out))
+
+
+class Datapath:
+    def __init__(self, graph: Graph, unit: Unit, names: dict[Node, str]) -> None:
+        self.vectors = Vectors()
+        self.declarations: list[str] = []
+        self._graph, self._unit, self._names = graph, unit, names
+        self._inputs = {
+            bit: (input_name(graph, unit, index), position)
+            for index, port in enumerate(unit.inputs)
+            for position, bit in enumerate(port)
+        }
+        self._delayed = {carry.partner: carry for carry in unit.carries if carry.distance > 1}
+        self._last_read: dict[Node, int] = {}
+        self._tables: dict[Table, str] = {}
+        self._wires: list[str] = []
+        self._locals: dict[int, dict[str, str]] = defaultdict(dict)
+        self._stages: dict[int, list[str]] = defaultdict(list)
+        self._shifts: dict[int, list[str]] = defaultdict(list)
+        self._on_start: dict[int, list[str]] = defaultdict(list)
+        self._carry_of = {carry.partner: carry for carry in unit.carries}
+
+    def value(self, value: Value, stage: int) -> str:
+        """An expression for a value, as the iteration in `stage` sees it."""
+        parts, at = [], 0
+        while at < len(value):
+            bit, end = value[at], at + 1
+            if bit < 2:
+                end = next((i for i in range(end, len(value)) if value[i] > 1), len(value))
+                parts.append(f"{end - at}'h{as_int(value[at:end]):x}")
+                at = end
+                continue
+            name, position = self._place(bit, stage)
+            step = 0 if value[end : end + 1] == (bit,) else 1
+            last = self._graph.owner(bit).out[-1]
+            while end < len(value) and value[end] == bit + step * (end - at) <= last:
+                end += 1
+            text = self.vectors.read(name, range(position, position + (end - at if step else 1)))
+            parts.append(text if step else f"{{{end - at}{{{text}}}}}")
+            at = end
+        return concatenation(parts)
+
+    def _place(self, bit: int, stage: int) -> tuple[str, int]:
+        if bit in self._inputs:
+            name, position = self._inputs[bit]
+            return name if stage == AT_START else f"{name}_q", position
+        node = self._graph.owner(bit)
+        return self._version(node, stage), bit - node.out[0]
+
+    def _version(self, node: Node, stage: int) -> str:
+        name = self._names[node]
+        if node.is_steady or stage == node.stage + node.latency:
+            return name
+        self._last_read[node] = max(stage, self._last_read.get(node, 0))
+        return f"{name}_s{stage}" if self._unit.kind == "pipeline" else f"{name}_q"
+
+    def finish(self, stall: str) -> list[str]:
+        """The unit's wires and its clocked block. No value may be asked for afterwards."""
+        wired = self._wired_nodes()
+        for node in self._unit.nodes:
+            self._emit(node, node in wired)
+        for node, last in list(self._last_read.items()):
+            self._hold(node, last)
+        for index in range(len(self._unit.inputs)):
+            name = input_name(self._graph, self._unit, index)
+            if bits := self.vectors.wanted(f"{name}_q"):
+                self._register(f"{name}_q", bits)
+                self._on_start[AT_START].append(f"{name}_q <= {self.vectors.read(name, bits)};")
+        lines = list(self._wires)
+        # One block a stage keeps Yosys quick. The last comes first, so that a simulator reads
+        # each register before it writes it.
+        for stage in sorted({*self._stages, *self._shifts, *self._on_start}, reverse=True):
+            body = self._stage_block(stage, stall)
+            body += block("else if (start)" if body else "if (start)", self._on_start[stage])
+            body += block(f"if (busy{stall and ' && !' + stall})", self._shifts[stage])
+            lines += block("always @(posedge clk)", body)
+        return lines
+
+    def _stage_block(self, stage: int, stall: str) -> list[str]:
+        declared, lines = self._locals[stage], self._stages[stage]
+        head = [f"{text};" for text in declared.values()]
+        if unread := self.vectors.unread(declared):
+            head, lines = [*head, "reg unused_here;"], [*lines, f"unused_here = {unread};"]
+        return block(
+            f"if (at[{stage}]{stall and ' && !' + stall})", [*head, *lines], f"stage{stage}"
+        )
+
+    def _wired_nodes(self) -> set[Node]:
+        """Those that reach the control logic or a port within their own cycle."""
+        wired = set()
+        for node in reversed(self._unit.nodes):
+            if node in wired or node.op in (*BUS_OPS, "load", "store", "call", "again", "exit"):
+                operands = self._graph.owners(*node.args)
+                wired |= {
+                    each for each in operands if each.stage == node.stage and not each.latency
+                }
+        return wired
+
+    def _emit(self, node: Node, is_wire: bool) -> None:
+        name, bits, stage = self._names[node], output_bits(node), node.stage
+        if node.op in PURE_OPS or node in self._delayed:
+            expression = self._expression(node, bits)
+            if is_wire:
+                self.declarations.append(self.vectors.declare("wire", name, bits) + ";")
+                self._wires.append(f"assign {name} = {expression};")
+            else:
+                self._locals[stage][name] = self.vectors.declare("reg", name, bits)
+                self._stages[stage].append(f"{name} = {expression};")
+        elif node.op == "rom":
+            self._register(name, bits)
+            self._stages[stage].append(f"{name} <= {self._expression(node, bits)};")
+        elif node.op == "phi":
+            self._register(name, bits)
+            firsts = [f"{name} <= {self._part(value, bits, AT_START)};" for value in node.args]
+            self._on_start[self._carry_of[node].stage] += firsts
+        elif node.op == "carry" and node.partner and node.distance == 1:
+            value = self._part(node.args[0], output_bits(node.partner), stage)
+            self._stages[stage].append(f"{self._names[node.partner]} <= {value};")
+        elif node.op == "output":
+            value = self._part(node.args[0], bits, stage)
+            if passes_through(self._graph, node):
+                self._wires.append(f"assign {name} = {value};")
+            else:
+                self._stages[stage].append(f"{name} <= {value};")
+
+    def _part(self, value: Value, bits: range, stage: int) -> str:
+        return self.value(zero_extend(value, bits.stop)[bits.start :], stage)
+
+    def _expression(self, node: Node, bits: range) -> str:
+        op, stage = node.op, node.stage
+        if op == "phi":
+            # Until the line has filled, no earlier iteration is that far ahead.
+            carry = self._delayed[node]
+            earlier = self._part(carry.args[0], bits, carry.stage + 1)
+            firsts = [self._part(value, bits, stage) for value in node.args]
+            return f"at[{carry.stage + 1}] ? {earlier} : {firsts[0]}" if firsts else earlier
+        if node.table:
+            return f"{self._table(node.table, len(node.out))}[{self.value(node.args[0], stage)}]"
+        whole = {"mux": 0, "shl": 1}.get(op)
+        is_cut = op in (*BITWISE_OPS, "add", "sub", "shl")
+        a, *rest = (
+            self._part(value, bits, stage) if is_cut and i != whole else self.value(value, stage)
+            for i, value in enumerate(node.args)
+        )
+        if op == "not":
+            return f"~{a}"
+        if op == "mux":
+            return f"{a} ? {rest[0]} : {rest[1]}"
+        if op == "smul":
+            return f"$signed({a}) * $signed({rest[0]})"
+        if op == "ashr":
+            return f"$signed({a}) >>> {rest[0]}"
+        return f"{a} {_OPERATORS[op]} {rest[0]}"
+
+    def _table(self, table: Table, bits: int) -> str:
+        if table not in self._tables:
+            name = self._tables[table] = f"{identifier(table.name)}_table{len(self._tables)}"
+            style = '(* rom_style = "block" *) ' * (table.style == "block")
+            words = [f"{name}[{i}] = {bits}'h{word:x};" for i, word in enumerate(table.words)]
+            rows = range(0, len(words), _WORDS_PER_LINE)
+            self.declarations.append(f"{style}reg [{bits - 1}:0] {name} [0:{len(words) - 1}];")
+            self.declarations += block(
+                "initial", [" ".join(words[i : i + _WORDS_PER_LINE]) for i in rows]
+            )
+        return self._tables[table]
+
+    def _register(self, name: str, bits: range) -> None:
+        self.declarations.append(self.vectors.declare("reg", name, bits) + ";")
+
+    def _hold(self, node: Node, last: int) -> None:
+        """Keep a node's output from the stage where it appears until its last reader's."""
+        born = node.stage + node.latency
+        for stage in range(last, born, -1) if self._unit.kind == "pipeline" else [born + 1]:
+            name = self._version(node, stage)
+            bits = self.vectors.wanted(name)
+            self._register(name, bits)
+            source = self.vectors.read(self._version(node, stage - 1), bits)
+            # Plain shifts share one enable, which lets synthesis make shift registers of them.
+            lines = self._stages if stage - 1 == born else self._shifts
+            lines[stage - 1].append(f"{name} <= {source};")

@@ -1,0 +1,36 @@
+"""A RAM in the top module, and the multiplexers in front of its ports."""
+
+from collections import Counter, defaultdict
+
+from ..graph import Bank, Node, Unit, address_bits
+from ..schedule.scheduler import port_slot
+from .datapath import output_bits
+from .verilog_text import concatenation
+from .wiring import Wiring
+
+
+def connect_ram(wiring: Wiring, bank: Bank, accesses: list[Node]) -> None:
+    bits, width = bank.live.bit_length(), max(address_bits(bank.depth), 1)
+    stores = [node for node in accesses if node.op == "store"]
+    ports: dict[int, list[Node]] = defaultdict(list)
+    in_use: Counter[tuple[Unit, int]] = Counter()
+    for load in (node for node in accesses if node.op == "load"):
+        slot = (load.unit, port_slot(load.unit, load.stage))
+        port, own = in_use[slot], output_bits(load)
+        in_use[slot] += 1
+        ports[port].append(load)
+        part = range(port * bits + own.start, port * bits + own.stop)
+        wiring.feed(load, "", wiring.vectors.read(f"{bank.name}_data", part))
+    wiring.unread += [wiring.of(store, "turn") for store in stores]
+    addresses = [wiring.chosen(loads, "go", "arg0") or "1'b0" for loads in ports.values()]
+    nets = {
+        "clk": "ap_clk",
+        "write": wiring.any_goes(stores),
+        "write_address": wiring.chosen(stores, "turn", "arg0") or f"{width}'d0",
+        "write_data": wiring.chosen(stores, "turn", "arg1") or f"{bits}'d0",
+        "read": concatenation([wiring.any_goes(loads) for loads in ports.values()]),
+        "read_address": concatenation(addresses),
+        "read_data": wiring.declare(f"{bank.name}_data", range(len(ports) * bits)),
+    }
+    module = wiring.module("ram", bank.style, style=bank.style)
+    wiring.place(module, bank.name, nets, bits, width, max(bank.depth, 2), len(ports))

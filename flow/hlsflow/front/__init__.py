@@ -1,0 +1,1 @@
+"""From C++ to LLVM IR, pragmas and ports, as data."""

@@ -1,0 +1,71 @@
+"""Compiles C++ to unoptimised LLVM IR in which every pragma is a call of a marker function."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import FlowError, Location
+from .pragmas import Pragma, parse_pragma
+
+MARKER = "__hls_pragma"
+
+_PRELUDE = (
+    f'extern "C" void {MARKER}(int, ...);'
+    "template <long N> struct __hls_number { static constexpr long value = N; };\n"
+)
+# One target on every machine, because the calling convention shows in the IR.
+_LANGUAGE = ("-x", "c++", "-std=c++14", "--target=x86_64-linux-gnu", "-nostdinc")
+_TO_IR = (
+    *("-O0", "-S", "-emit-llvm", "-gline-tables-only", "-fno-discard-value-names", "-w"),
+    *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector"),
+)
+_LINE_MARK = re.compile(r'# (\d+) "(.*)"')
+_PRAGMA = re.compile(r"\s*#\s*pragma\s+HLS\b(.*)", re.IGNORECASE)
+
+
+def compile_to_ir(
+    source: Path, include_dirs: Sequence[Path], defines: Sequence[str], clang: Sequence[str]
+) -> tuple[str, list[Pragma]]:
+    """The IR, and the pragmas in the order that the markers' first arguments count them."""
+    includes = [f"-I{folder}" for folder in (*include_dirs, Path(__file__).parent / "include")]
+    macros = [f"-D{define}" for define in defines]
+    text = _run([*clang, *_LANGUAGE, "-E", *includes, *macros, str(source)], "")
+    marked, pragmas = _mark_pragmas(text)
+    return _run([*clang, *_LANGUAGE, *_TO_IR, "-o", "-", "-"], _PRELUDE + marked), pragmas
+
+
+def _run(command: list[str], text: str) -> str:
+    try:
+        done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        raise FlowError(f"{command[0]} not found: the flow needs clang 15 or later") from None
+    if done.returncode:
+        raise FlowError(f"clang failed:\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def _mark_pragmas(text: str) -> tuple[str, list[Pragma]]:
+    lines = text.split("\n")
+    pragmas: list[Pragma] = []
+    file, number = "", 0
+    for index, line in enumerate(lines):
+        if mark := _LINE_MARK.match(line):
+            file, number = mark[2], int(mark[1])
+            continue
+        if found := _PRAGMA.match(line):
+            pragmas.append(parse_pragma(found[1], Location(file, number)))
+            lines[index] = _marker_call(len(pragmas) - 1, pragmas[-1])
+        number += 1
+    return "\n".join(lines), pragmas
+
+
+def _marker_call(index: int, pragma: Pragma) -> str:
+    if pragma.words.get("mode") == "m_axi":
+        pragma.expressions["element_bytes"] = f"sizeof(*{pragma.words['port']})"
+    arguments = [str(index)]
+    arguments += [f"__hls_number<({text})>::value" for text in pragma.expressions.values()]
+    if variable := pragma.words.get("variable"):
+        arguments += [f"sizeof({variable})", f"&({variable})"]
+    # The test keeps a constexpr function that holds a pragma usable in constant expressions.
+    return f"__builtin_is_constant_evaluated() ? (void)0 : {MARKER}({', '.join(arguments)});"

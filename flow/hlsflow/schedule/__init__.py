@@ -1,0 +1,1 @@
+"""Prunes the graph, and gives each operation its cycle."""

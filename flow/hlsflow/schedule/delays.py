@@ -1,0 +1,88 @@
+"""What operations cost on an UltraScale+ part: nanoseconds with their routing, and rough area."""
+
+import math
+from collections import Counter
+
+from ..graph import BUS_OPS, Bank, Node, Unit
+
+REGISTER = 0.18  # clock to output, and set-up
+LUT_LEVEL = 0.31
+DONE_RELAY = 0.6  # from a callee's done to its caller's
+# The mapper trades speed for area, so its paths come out longer than these sums. A unit gets the
+# first of these shares of the period, as a margin, with which its recurrences still close.
+MARGINS = (0.13, 0.10, 0.07, 0.04, 0.0)
+# Straight-line code has no recurrence, and pays for a stage only once a call.
+FUNCTION_MARGIN = 0.20
+_FIXED = {
+    "not": 0.0,
+    "and": 0.15,
+    "or": 0.15,
+    "xor": 0.17,
+    "mul": 2.0,
+    "smul": 2.0,
+    "rom": 0.75,
+    "carry": 0.25,
+    "again": 0.3,
+    # These reach into other units: a start fans out to every input, a done goes up the callers.
+    "call": 1.2,
+    "exit": 1.5,
+    # A handshake can stall the whole unit, so its arguments come straight from registers.
+    **dict.fromkeys(BUS_OPS, math.inf),
+}
+_RAM_OUT = {"block": 1.05, "distributed": 0.1, "ultra": 2.05}
+
+
+class Delays:
+    def __init__(self, units: list[Unit]) -> None:
+        self._users: Counter[tuple[Bank, str]] = Counter(
+            (node.bank, node.op) for unit in units for node in unit.effects if node.bank
+        )
+        self._selected: Counter[tuple[Unit, int]] = Counter()  # bits that each select steers
+        for node in (node for unit in units for node in unit.nodes if node.op == "mux"):
+            self._selected[node.unit, node.args[0][0]] += node.live.bit_count()
+
+    def through(self, node: Node) -> float:
+        """From a node's arguments to its output, or to the clock edge that takes them."""
+        op = node.op
+        if node.bank:
+            return 0.75 + 0.2 * math.log2(self._users[node.bank, op]) + 0.3 * node.bank.is_contested
+        if op == "mux":
+            return 0.23 + 0.03 * math.log2(self._selected[node.unit, node.args[0][0]])
+        if op in ("add", "sub", "ult"):
+            bits = len(node.args[0]) if op == "ult" else node.live.bit_length()
+            return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op == "ult")
+        if op == "eq":
+            return LUT_LEVEL * max(math.log(_inputs(node), 3.5), 0.6) + 0.05
+        if op in ("shl", "lshr", "ashr"):
+            return 0.17 + 0.3 * sum(bit > 1 for bit in node.args[1])
+        if op == "table":
+            return 0.4 + 0.2 * max(len(node.args[0]) - 6, 0)
+        return _FIXED.get(op, 0.0)
+
+    @staticmethod
+    def launch(node: Node) -> float | None:
+        """When the output arrives in its cycle, if it does not chain from the arguments."""
+        if node.op == "load" and node.bank:
+            depth = node.bank.depth
+            is_stacked = depth > 4096 or (depth > 512 and depth & (depth - 1))
+            return _RAM_OUT[node.bank.style] + (2 * LUT_LEVEL if is_stacked else 0)
+        if node.op == "rom" and node.table:
+            return _RAM_OUT["block"]
+        return 0.9 if node.op == "bus_read" else None
+
+
+def _inputs(node: Node) -> int:
+    return len({bit for value in node.args for bit in value if bit > 1})
+
+
+def rough_luts(node: Node) -> float:
+    width = node.live.bit_count()
+    if node.op in ("shl", "lshr", "ashr"):
+        return width * len(node.args[1]) / 2
+    if node.op in ("add", "sub"):
+        return node.live.bit_length()
+    if node.op in ("eq", "ult"):
+        return _inputs(node) / (5 if node.op == "eq" else 3)
+    if node.op == "table":
+        return float(width * max(2 ** len(node.args[0]) // 64, 1))
+    return width * {"mux": 0.6, "phi": 0.4, "and": 0.3, "or": 0.3, "xor": 0.4}.get(node.op, 0)
