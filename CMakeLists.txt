@@ -11,7 +11,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 foreach(core keygen expand_sk sign_tree verify sign_dyn presign sign_online verify_online)
   foreach(preset default small)
     set(library ${core}-${preset})
-    add_library(${library} MODULE host/falcon_hls/backends/csim_entry.cpp hls/${core}/${core}.cpp)
+    add_library(${library} MODULE host/falcon_hls/hardware/backends/csim_entry.cpp hls/${core}/${core}.cpp)
     set_target_properties(${library} PROPERTIES PREFIX "" SUFFIX ".so")
     target_include_directories(${library} PRIVATE hls)
     target_compile_definitions(${library} PRIVATE

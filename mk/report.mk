@@ -8,7 +8,7 @@ REPORT ?= build/report
 .PHONY: open-synth bench measure report performance-docs
 
 open-synth: $(PYTHON_READY) $(TOOLS_READY)
-	@$(PYTHON) -m falcon_hls.report.synthesis $(DEVICE_OPTIONS) --core $(CORES)
+	@$(PYTHON) -m falcon_hls.cli.synth $(DEVICE_OPTIONS) --core $(CORES)
 
 bench: $(PYTHON_READY) $(TOOLS_READY) ## cycles and profiles in Verilator; takes RUNS, KEYGEN_RUNS, MINUTES; resumes
 	@$(FALCON_HLS) bench --backend rtl $(DEVICE_OPTIONS) --core $(CORES) --jobs $(JOBS) \

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from falcon_hls import interface, monitor, registers
-from falcon_hls.interface import SIZES, Status
-from falcon_hls.monitor import Flag, Register
-from falcon_hls.online import format
+from falcon_hls.spec import interface, monitor, registers
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import SIZES, Status
+from falcon_hls.spec.monitor import Flag, Register
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -22,7 +22,7 @@ set -- "$here"/wheels/falcon_hls-*.whl
 "$python" -m pip install --quiet --no-index --find-links "$here/wheels/$version" "$1[reference]"
 "$python" -m pip install --quiet --no-index --no-deps --force-reinstall "$1"
 cp "$here/falcon.bit" "$here/falcon.hwh" "$shared"
-cache=$("$python" -c 'from falcon_hls import sources; print(sources.build_root())')
+cache=$("$python" -c 'from falcon_hls.build import sources; print(sources.build_root())')
 mkdir -p "$cache"
 cp -R "$here/reference" "$cache"
 echo "Installed falcon_hls, and the overlay in $shared."

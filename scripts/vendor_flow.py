@@ -4,8 +4,10 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 
-from falcon_hls import doctor, registers, sources
-from falcon_hls.errors import FalconError, MismatchError
+from falcon_hls.build import sources
+from falcon_hls.cli import doctor
+from falcon_hls.spec import registers
+from falcon_hls.spec.errors import FalconError, MismatchError
 from vendor import fit, launch, overlay, subset, testbench, vitis
 
 

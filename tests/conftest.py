@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import falcon_hls
-from falcon_hls import sources
+from falcon_hls.build import sources
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import native
-from falcon_hls import sources
-from falcon_hls.verilog import find_clang
+from falcon_hls.build import sources
+from falcon_hls.build.verilog import find_clang
 from hlsflow import compile_top
 from hlsflow.simulate import Simulator
 

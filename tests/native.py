@@ -5,7 +5,8 @@ import hashlib
 import subprocess
 from pathlib import Path
 
-from falcon_hls import compiler, files, sources
+from falcon_hls.build import compiler, sources
+from falcon_hls.formats import files
 
 
 def load(probe, *, flags=("-O2",), preset="default"):

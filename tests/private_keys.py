@@ -7,7 +7,7 @@ import numpy as np
 import crafting
 from crafting import FG_BITS, Q
 from falcon_hls import reference
-from falcon_hls.interface import Status
+from falcon_hls.spec.interface import Status
 
 
 @functools.cache

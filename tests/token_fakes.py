@@ -7,7 +7,7 @@ import signal
 import traceback
 
 from falcon_hls import CertifyingPublicKey, Token
-from falcon_hls.online.token import TOKEN_BYTES
+from falcon_hls.ops.online.token import TOKEN_BYTES
 
 KEY = CertifyingPublicKey(b"\x09" + bytes(896))
 OTHER_KEY = CertifyingPublicKey(b"\x09" + bytes([1] * 896))

@@ -1,7 +1,11 @@
 """Falcon-512 and Falcon-1024 on HLS cores: in C simulation, in RTL simulation, or on a board."""
 
 from falcon_hls.api import Falcon, Verdict
-from falcon_hls.errors import (
+from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
+from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.ops.online.store import TokenStore
+from falcon_hls.ops.online.token import Token
+from falcon_hls.spec.errors import (
     BusError,
     CoreError,
     CoreTimeoutError,
@@ -12,11 +16,7 @@ from falcon_hls.errors import (
     SetupError,
     TokenError,
 )
-from falcon_hls.expanded_key import ExpandedKey
-from falcon_hls.interface import MAX_MESSAGE_BYTES, MAX_SEED_BYTES, Status
-from falcon_hls.online.keys import CertifyingKey, CertifyingPublicKey
-from falcon_hls.online.store import TokenStore
-from falcon_hls.online.token import Token
+from falcon_hls.spec.interface import MAX_MESSAGE_BYTES, MAX_SEED_BYTES, Status
 
 __version__ = "0.1.0"  # a test holds it equal to pyproject.toml's
 

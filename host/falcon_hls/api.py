@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 
-from falcon_hls import arguments, keys, signing, verifying
-from falcon_hls.device import Device
-from falcon_hls.driver import Bytes
-from falcon_hls.errors import FalconError
-from falcon_hls.expanded_key import ExpandedKey
-from falcon_hls.online import scheme
-from falcon_hls.online.keys import CertifyingKey, CertifyingPublicKey
-from falcon_hls.online.store import TokenStore
-from falcon_hls.online.token import Token
-from falcon_hls.verifying import Verdict
+from falcon_hls.formats import arguments
+from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
+from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.ops import keys, signing, verifying
+from falcon_hls.ops.device import Device
+from falcon_hls.ops.online import scheme
+from falcon_hls.ops.online.store import TokenStore
+from falcon_hls.ops.online.token import Token
+from falcon_hls.ops.verifying import Verdict
+from falcon_hls.spec.errors import FalconError
+from falcon_hls.spec.interface import Bytes
 
 __all__ = ["Falcon", "Verdict"]
 

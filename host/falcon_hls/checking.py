@@ -1,7 +1,7 @@
 """Compares the cores' results with the C reference's, for `check=True`."""
 
 from falcon_hls import reference
-from falcon_hls.errors import FormatError, MismatchError
+from falcon_hls.spec.errors import FormatError, MismatchError
 
 
 def require_equal(what: str, ours: bytes, expected: bytes, source: str = "the C reference") -> None:

@@ -10,8 +10,8 @@ from ctypes import c_size_t
 from pathlib import Path
 from typing import Any
 
-from falcon_hls.errors import FormatError, SetupError
-from falcon_hls.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES, SIZES
+from falcon_hls.spec.errors import FormatError, SetupError
+from falcon_hls.spec.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES, SIZES
 
 INSTALL_HINT = "pip install algorand-falcon==0.1.0 pycryptodomex (the extra `reference`)"
 

@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 import pytest
 
 from arithmetic import llvm_to_smt
-from falcon_hls import sources, verilog
+from falcon_hls.build import sources, verilog
 
 # Inline everything, and turn every branch into a select.
 THRESHOLDS = ("inline", "phi-node-folding", "two-entry-phi-node-folding")

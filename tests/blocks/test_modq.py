@@ -10,7 +10,7 @@ import crafting
 import native
 from crafting import Q
 from falcon_hls import reference
-from falcon_hls.interface import SIZES, Status
+from falcon_hls.spec.interface import SIZES, Status
 
 
 @pytest.fixture(scope="module")

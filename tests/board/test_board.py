@@ -10,9 +10,11 @@ import pytest
 
 from board.overlay_description import write_overlay
 from board.simulated_device import SimulatedDevice
-from falcon_hls import Falcon, kat, reference, registers
-from falcon_hls.errors import BusError, CoreTimeoutError, SetupError
-from falcon_hls.monitor import Flag, Register
+from falcon_hls import Falcon, reference
+from falcon_hls.checks import kat
+from falcon_hls.spec import registers
+from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
+from falcon_hls.spec.monitor import Flag, Register
 from rtl import jobs, soc
 
 SIGNING_CORES = ("expand_sk", "sign_tree", "verify")

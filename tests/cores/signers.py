@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crafting import NONCE
 from falcon_hls import ExpandedKey, reference
-from falcon_hls.interface import SIGNATURE_SLOT_BYTES, SIZES
+from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, SIZES
 
 ENTROPY = NONCE + bytes(8) + b"seed"
 SLOWDOWN = {"default": 1, "small": 2}

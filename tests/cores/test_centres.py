@@ -9,7 +9,8 @@ import pytest
 
 import native
 from cores.signers import DYN, TREE
-from falcon_hls import reference, sources
+from falcon_hls import reference
+from falcon_hls.build import sources
 
 
 @pytest.fixture(scope="module", params=[TREE, DYN], ids=lambda signer: signer.method)

@@ -12,7 +12,7 @@ import pytest
 import native
 from cores import tokens
 from falcon_hls import reference
-from falcon_hls.interface import MAX_SEED_BYTES, TOKEN_STATE_BYTES, Status
+from falcon_hls.spec.interface import MAX_SEED_BYTES, TOKEN_STATE_BYTES, Status
 from online import cases, model
 from private_keys import bad_keys, key_pair, odd_keys
 from tables.online import INNER, OUTER, UNIFORM_BITS, tails

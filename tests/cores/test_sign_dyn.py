@@ -4,7 +4,7 @@ import pytest
 
 from cores.signers import DYN, TREE
 from crafting import METHODS_DIFFER, NONCE
-from falcon_hls.interface import SIZES, Status
+from falcon_hls.spec.interface import SIZES, Status
 from private_keys import bad_keys, key_pair, odd_keys
 
 # What the reference's sign_dyn needs at degree 1024: 78 n + 7.

@@ -8,8 +8,8 @@ import pytest
 import crafting
 from cores import tokens
 from crafting import NONCE, Q, with_byte, with_norm
-from falcon_hls.interface import MAX_MESSAGE_BYTES, Status
-from falcon_hls.online.format import ONLINE_PART_SLOT_BYTES
+from falcon_hls.spec.interface import MAX_MESSAGE_BYTES, Status
+from falcon_hls.spec.online import ONLINE_PART_SLOT_BYTES
 from online import cases, model
 from online.cases import MESSAGE
 

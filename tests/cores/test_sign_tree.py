@@ -7,7 +7,7 @@ import pytest
 
 from cores.signers import SLOWDOWN, TREE
 from crafting import NONCE
-from falcon_hls.interface import Status
+from falcon_hls.spec.interface import Status
 
 SIGMA_MIN = {512: 1.2778336969128337, 1024: 1.298280334344292}
 # docs/cores/sign_tree.md states these.

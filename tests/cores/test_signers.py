@@ -7,8 +7,9 @@ import pytest
 
 from cores.signers import DYN, ENTROPY, SLOWDOWN, TREE, keygen
 from crafting import NONCE, RARE_CASES
-from falcon_hls import kat, reference
-from falcon_hls.interface import FORMATS, MAX_SEED_BYTES, SIGNATURE_SLOT_BYTES, Status
+from falcon_hls import reference
+from falcon_hls.checks import kat
+from falcon_hls.spec.interface import FORMATS, MAX_SEED_BYTES, SIGNATURE_SLOT_BYTES, Status
 
 MEAN_CYCLES = {512: 50_000, 1024: 100_000}
 

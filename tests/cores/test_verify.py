@@ -10,13 +10,7 @@ import pytest
 import crafting
 from crafting import NONCE, NORM_BOUND, Q, short_s2, with_byte, with_norm
 from falcon_hls import reference
-from falcon_hls.interface import (
-    FORMATS,
-    MAX_BATCH_ITEMS,
-    MAX_MESSAGE_BYTES,
-    SIZES,
-    Status,
-)
+from falcon_hls.spec.interface import FORMATS, MAX_BATCH_ITEMS, MAX_MESSAGE_BYTES, SIZES, Status
 
 MESSAGE = bytes(range(50))
 REFERENCE_FORMAT_ERROR = -3

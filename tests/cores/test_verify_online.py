@@ -8,8 +8,8 @@ import pytest
 import crafting
 from crafting import NONCE, NORM_BOUND, Q, short_s2, with_byte, with_norm
 from falcon_hls import reference
-from falcon_hls.interface import MAX_MESSAGE_BYTES, Status
-from falcon_hls.online import format
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import MAX_MESSAGE_BYTES, Status
 from online import cases, model
 from online.cases import MESSAGE, long_term_key
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from crafting import NONCE, Q
 from falcon_hls import reference
-from falcon_hls.interface import SIZES, TOKEN_STATE_BYTES
-from falcon_hls.online.format import ONLINE_PART_SLOT_BYTES
+from falcon_hls.spec.interface import SIZES, TOKEN_STATE_BYTES
+from falcon_hls.spec.online import ONLINE_PART_SLOT_BYTES
 from online import cases, model
 
 HEADER = b"FALCON-SECRET-v1"

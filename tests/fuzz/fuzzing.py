@@ -13,7 +13,8 @@ import sys
 from pathlib import Path
 
 import falcon_hls
-from falcon_hls import reference, sources
+from falcon_hls import reference
+from falcon_hls.build import sources
 from fuzz import inputs
 from hlsflow.tools import find_tool
 

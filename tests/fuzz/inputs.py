@@ -6,7 +6,7 @@ import struct
 
 import crafting
 from falcon_hls import reference
-from falcon_hls.interface import DEGREES, FORMATS, SIGNATURE_SLOT_BYTES, SIZES
+from falcon_hls.spec.interface import DEGREES, FORMATS, SIGNATURE_SLOT_BYTES, SIZES
 from fuzz import online_inputs
 
 MESSAGE = bytes(range(50))

@@ -2,8 +2,8 @@
 
 import falcon_hls
 from crafting import NONCE, with_byte
-from falcon_hls.interface import MAX_SEED_BYTES, TOKEN_STATE_BYTES
-from falcon_hls.online import format
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import MAX_SEED_BYTES, TOKEN_STATE_BYTES
 from online import cases
 from online.cases import MESSAGE
 from private_keys import odd_keys

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import falcon_hls
-from falcon_hls import sources
+from falcon_hls.build import sources
 from fuzz import fuzzing, inputs
 
 # Inputs to fuzz with, and how many of those kept to run on the RTL.

@@ -9,11 +9,11 @@ from falcon_hls import (
     FormatError,
     MismatchError,
     SetupError,
-    batch,
     reference,
 )
-from falcon_hls.backends.csim import CsimBuffer, CsimBus
-from falcon_hls.errors import BusError
+from falcon_hls.hardware import batch
+from falcon_hls.hardware.backends.csim import CsimBuffer, CsimBus
+from falcon_hls.spec.errors import BusError
 
 
 @pytest.fixture

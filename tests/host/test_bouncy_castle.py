@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from falcon_hls import sources
+from falcon_hls.build import sources
 
 pytestmark = pytest.mark.slow
 

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from falcon_hls import MAX_MESSAGE_BYTES, FormatError, files, reference, sources
-from falcon_hls.driver import Driver
+from falcon_hls import MAX_MESSAGE_BYTES, FormatError, reference
+from falcon_hls.build import sources
+from falcon_hls.formats import files
+from falcon_hls.hardware.driver import Driver
 
 
 @pytest.mark.parametrize("format", ["compressed", "padded", "ct"])
@@ -252,6 +254,6 @@ def test_soak(falcon_hls):
 
 def test_soak_notices_a_leak(falcon_hls, monkeypatch):
     sizes = iter(range(0, 1 << 40, 1 << 24))
-    monkeypatch.setattr("falcon_hls.commands.soak._resident_bytes", lambda: next(sizes))
+    monkeypatch.setattr("falcon_hls.cli.soak._resident_bytes", lambda: next(sizes))
     status, _, err = falcon_hls("soak --count 10")
     assert (status, "memory grew" in err) == (1, True)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from falcon_hls import FormatError, containers
+from falcon_hls import FormatError
+from falcon_hls.formats import containers
 
 # What Bouncy Castle puts before a Falcon-512 public key's 896 bytes of coefficients.
 BOUNCY_CASTLE_PREFIXES = {

@@ -6,8 +6,9 @@ from dataclasses import astuple
 import pytest
 
 import native
-from falcon_hls import interface, registers, sources, verilog
-from falcon_hls.registers import Kind
+from falcon_hls.build import sources, verilog
+from falcon_hls.spec import interface, registers
+from falcon_hls.spec.registers import Kind
 
 
 def camel(name):

@@ -1,7 +1,8 @@
 import re
 from pathlib import Path
 
-from falcon_hls import cli, sources
+from falcon_hls import cli
+from falcon_hls.build import sources
 
 DOCS = sources.CHECKOUT / "docs"
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from falcon_hls import Falcon, FormatError, kat, reference
+from falcon_hls import Falcon, FormatError, reference
+from falcon_hls.checks import kat
 
 FORMATS = "compressed", "padded", "ct"
 

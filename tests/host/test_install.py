@@ -7,7 +7,8 @@ import venv
 
 import pytest
 
-from falcon_hls import reference, sources
+from falcon_hls import reference
+from falcon_hls.build import sources
 from hlsflow.tools import find_tool
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,8 @@ import lzma
 
 import pytest
 
-from falcon_hls import FormatError, MismatchError, kat, reference
+from falcon_hls import FormatError, MismatchError, reference
+from falcon_hls.checks import kat
 
 
 def test_generated_answers_have_nists_digest(degree):
@@ -57,7 +58,7 @@ def test_kat_command_reads_crlf(falcon_hls, folder, record, record_1024):
 
 
 def test_kat_command_fails_on_a_wrong_answer_and_resumes(falcon_hls, folder, monkeypatch, record):
-    monkeypatch.setattr("falcon_hls.campaign._log", lambda args, core: folder / f"{core}.log")
+    monkeypatch.setattr("falcon_hls.checks.campaign._log", lambda args, core: folder / f"{core}.log")
     (folder / "sign_tree.log").touch()
     wrong = dataclasses.replace(record, signature=record.signature[:-1] + b"\xff")
     (folder / "a.rsp").write_bytes(kat.format_rsp(512, [record, wrong]))

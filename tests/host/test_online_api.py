@@ -17,14 +17,14 @@ from falcon_hls import (
     Token,
     TokenError,
     TokenStore,
-    envelope,
     reference,
 )
-from falcon_hls.backends.csim import CsimBackend
-from falcon_hls.driver import Driver
-from falcon_hls.interface import TOKEN_STATE_BYTES
-from falcon_hls.online import format
-from falcon_hls.online.store import HEADER_BYTES
+from falcon_hls.formats import envelope
+from falcon_hls.hardware.backends.csim import CsimBackend
+from falcon_hls.hardware.driver import Driver
+from falcon_hls.ops.online.store import HEADER_BYTES
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import TOKEN_STATE_BYTES
 from online import cases
 
 STORED = Path(__file__).with_name("stored")

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 import token_fakes as fakes
-from falcon_hls import TokenStore, cli, files
-from falcon_hls.online import format
-from falcon_hls.online.store import HEADER_BYTES
+from falcon_hls import TokenStore, cli
+from falcon_hls.formats import files
+from falcon_hls.ops.online.store import HEADER_BYTES
+from falcon_hls.spec import online as format
 
 ONLINE = "sign --online --store store"
 VALID = "valid online/offline signature, not standard Falcon"

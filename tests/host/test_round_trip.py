@@ -5,9 +5,10 @@ import dataclasses
 import numpy as np
 import pytest
 
-from falcon_hls import cli, round_trip
-from falcon_hls.driver import Driver
-from falcon_hls.interface import Status
+from falcon_hls import cli
+from falcon_hls.checks import round_trip
+from falcon_hls.hardware.driver import Driver
+from falcon_hls.spec.interface import Status
 from online import cases, model
 
 

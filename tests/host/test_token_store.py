@@ -10,7 +10,7 @@ import pytest
 
 import token_fakes as fakes
 from falcon_hls import FormatError, TokenError, TokenStore
-from falcon_hls.online.store import HEADER_BYTES, SLOT_BYTES
+from falcon_hls.ops.online.store import HEADER_BYTES, SLOT_BYTES
 from token_fakes import KEY, OTHER_KEY
 
 

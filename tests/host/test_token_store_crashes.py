@@ -16,7 +16,7 @@ import pytest
 
 import token_fakes as fakes
 from falcon_hls import TokenError, TokenStore
-from falcon_hls.online import store as store_module
+from falcon_hls.ops.online import store as store_module
 from token_fakes import KEY
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from crafting import NONCE, Q, with_byte
-from falcon_hls.interface import TOKEN_STATE_BYTES, Status
-from falcon_hls.online import format
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import TOKEN_STATE_BYTES, Status
 from online import cases, model
 
 # Keys, and the seeds that each is presigned with.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import native
 from falcon_hls import reference
-from falcon_hls.interface import Status
-from falcon_hls.online import format
+from falcon_hls.spec import online as format
+from falcon_hls.spec.interface import Status
 from online import cases, model
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from falcon_hls import sources
 from falcon_hls.bench.summary import summarise
 from falcon_hls.bench.workloads import Job
+from falcon_hls.build import sources
 from falcon_hls.report import layout
 from falcon_hls.report.files import write_json
 

@@ -13,10 +13,10 @@ from cocotb.triggers import ClockCycles, First, RisingEdge, Timer, with_timeout
 from cocotb.utils import get_sim_time
 from cocotbext.axi import AxiBus, AxiLiteBus, AxiLiteMaster, AxiSlave
 
-from falcon_hls import registers
-from falcon_hls.interface import padded
-from falcon_hls.monitor import Flag, Register
-from falcon_hls.registers import Kind
+from falcon_hls.spec import registers
+from falcon_hls.spec.interface import padded
+from falcon_hls.spec.monitor import Flag, Register
+from falcon_hls.spec.registers import Kind
 from rtl import jobs
 
 CORE = os.environ["BUS_TEST_CORE"]

@@ -3,8 +3,10 @@
 import struct
 from dataclasses import dataclass
 
-from falcon_hls import reference, registers, round_trip
-from falcon_hls.interface import SEED_OFFSET, SIGNATURE_SLOT_BYTES, SIZES, Status
+from falcon_hls import reference
+from falcon_hls.checks import round_trip
+from falcon_hls.spec import registers
+from falcon_hls.spec.interface import SEED_OFFSET, SIGNATURE_SLOT_BYTES, SIZES, Status
 
 NONCE = bytes(range(40))
 # Seeds whose first candidate is accepted, so that key generation is as short as it gets.

@@ -1,8 +1,8 @@
 """The overlay as the processor sees it: Verilated cores at their addresses, and a DDR."""
 
-from falcon_hls import registers, verilog
-from falcon_hls.backends import subsystem
-from falcon_hls.monitor import Register
+from falcon_hls.build import subsystem, verilog
+from falcon_hls.spec import registers
+from falcon_hls.spec.monitor import Register
 from hlsflow.simulate import Access
 
 WINDOW_BYTES = 0x1_0000

@@ -8,8 +8,10 @@ import threading
 
 import pytest
 
-from falcon_hls import Falcon, monitor, reference, registers, verilog
-from falcon_hls.errors import BusError, CoreTimeoutError, SetupError
+from falcon_hls import Falcon, reference
+from falcon_hls.build import verilog
+from falcon_hls.spec import monitor, registers
+from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
 from hlsflow.simulate import Access, find_verilator
 from rtl import jobs
 

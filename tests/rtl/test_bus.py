@@ -5,8 +5,8 @@ import os
 import pytest
 from cocotb_tools.runner import get_results, get_runner
 
-from falcon_hls import compiler, registers, sources
-from falcon_hls.backends import subsystem
+from falcon_hls.build import compiler, sources, subsystem
+from falcon_hls.spec import registers
 from hlsflow.simulate import build, find_verilator
 
 CASES = 10

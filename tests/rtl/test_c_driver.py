@@ -9,10 +9,12 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_int, c_size_t, c_uint32, c_uint
 
 import pytest
 
-from falcon_hls import compiler, kat, reference, registers, sources
-from falcon_hls.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, TOKEN_STATE_BYTES
-from falcon_hls.monitor import Register
-from falcon_hls.online import format as online
+from falcon_hls import reference
+from falcon_hls.build import compiler, sources
+from falcon_hls.checks import kat
+from falcon_hls.spec import online, registers
+from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, TOKEN_STATE_BYTES
+from falcon_hls.spec.monitor import Register
 from online import model
 from rtl import jobs, soc
 

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from falcon_hls import reference
-from falcon_hls.errors import CoreTimeoutError, FalconError
+from falcon_hls.spec.errors import CoreTimeoutError, FalconError
 from rtl import jobs
 
 MESSAGE = b"fifty bytes, as in every figure of this project..."

@@ -15,7 +15,8 @@ import pytest
 import hlsflow
 from cores.signers import DYN, TREE
 from crafting import NONCE, RESTARTS
-from falcon_hls import Falcon, reference, sources, verilog
+from falcon_hls import Falcon, reference
+from falcon_hls.build import sources, verilog
 
 pytestmark = pytest.mark.parametrize("signer", [TREE, DYN], ids=lambda signer: signer.method)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from falcon_hls.sources import build_root
+from falcon_hls.build.sources import build_root
 from hlsflow.simulate import Access, BuildError, SimulationError, Simulator
 
 COPIER = Path(__file__).with_name("copier.v")

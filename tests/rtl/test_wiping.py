@@ -2,8 +2,8 @@
 
 import pytest
 
-from falcon_hls.errors import CoreTimeoutError
-from falcon_hls.interface import MAX_SEED_BYTES, SEED_OFFSET
+from falcon_hls.spec.errors import CoreTimeoutError
+from falcon_hls.spec.interface import MAX_SEED_BYTES, SEED_OFFSET
 from rtl import jobs
 
 SIGNERS = ("sign_tree", "sign_dyn")

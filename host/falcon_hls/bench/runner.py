@@ -11,16 +11,17 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
-from falcon_hls import console, sources
-from falcon_hls.backends import open_backend
 from falcon_hls.bench.meter import Meter, Sample
 from falcon_hls.bench.samples import Store, pinned_job
 from falcon_hls.bench.summary import summarise
 from falcon_hls.bench.workloads import BATCH_ITEMS, LONG_MESSAGE_BYTES, Job
-from falcon_hls.errors import CoreError
-from falcon_hls.registers import degrees_of
+from falcon_hls.build import sources
+from falcon_hls.cli import console
+from falcon_hls.hardware.backends import open_backend
 from falcon_hls.report import layout
 from falcon_hls.report.files import write_json
+from falcon_hls.spec.errors import CoreError
+from falcon_hls.spec.registers import degrees_of
 
 
 def plan(args: argparse.Namespace, cores: Sequence[str]) -> list[Job]:

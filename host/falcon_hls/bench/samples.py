@@ -4,13 +4,14 @@ import functools
 import json
 from pathlib import Path
 
-from falcon_hls import kat, sources
 from falcon_hls.api import Falcon
-from falcon_hls.backends.rtl import RtlBackend
 from falcon_hls.bench.meter import Meter, Sample
 from falcon_hls.bench.workloads import PINNED, Job
-from falcon_hls.errors import MismatchError
+from falcon_hls.build import sources
+from falcon_hls.checks import kat
+from falcon_hls.hardware.backends.rtl import RtlBackend
 from falcon_hls.report import layout
+from falcon_hls.spec.errors import MismatchError
 
 
 class Store:

@@ -16,9 +16,9 @@ import tempfile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from falcon_hls import sources
 from falcon_hls.bench.workloads import MESSAGE_BYTES
-from falcon_hls.errors import SetupError
+from falcon_hls.build import sources
+from falcon_hls.spec.errors import SetupError
 
 _PACKAGE = "algorand-falcon==0.1.0"
 _ARCHIVE = "algorand_falcon-0.1.0.tar.gz"

@@ -6,12 +6,14 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
-from falcon_hls import kat, reference, registers, round_trip
+from falcon_hls import reference
 from falcon_hls.api import Falcon
 from falcon_hls.checking import require_equal
-from falcon_hls.errors import MismatchError
-from falcon_hls.expanded_key import ExpandedKey
-from falcon_hls.interface import NONCE_BYTES, Status
+from falcon_hls.checks import kat, round_trip
+from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.spec import registers
+from falcon_hls.spec.errors import MismatchError
+from falcon_hls.spec.interface import NONCE_BYTES, Status
 
 MESSAGE_BYTES = 50
 LONG_MESSAGE_BYTES = (1 << 20, 10 << 20)

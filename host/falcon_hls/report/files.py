@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from falcon_hls.errors import FormatError
-from falcon_hls.files import write_atomically
+from falcon_hls.formats.files import write_atomically
+from falcon_hls.spec.errors import FormatError
 
 MAX_INPUT_BYTES = 64 << 20
 

@@ -5,7 +5,7 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from falcon_hls import sources, verilog
+from falcon_hls.build import sources, verilog
 
 
 def bench_file(root: Path, preset: str, backend: str, core: str) -> Path:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from falcon_hls.interface import SIZES
 from falcon_hls.report.model import MISSING, Figure, Report
+from falcon_hls.spec.interface import SIZES
 
 # The reference's scratch memory, in bytes per coefficient and a constant: its falcon.h, and
 # section 5.1 of ePrint 2019/893.

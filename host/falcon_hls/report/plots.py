@@ -7,13 +7,13 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-from falcon_hls.errors import SetupError
-from falcon_hls.interface import DEGREES
-from falcon_hls.registers import ONLINE_CORES
 from falcon_hls.report import peers
 from falcon_hls.report.document import STALE_MARK
 from falcon_hls.report.model import Report
 from falcon_hls.report.profile import TOGETHER
+from falcon_hls.spec.errors import SetupError
+from falcon_hls.spec.interface import DEGREES
+from falcon_hls.spec.registers import ONLINE_CORES
 
 _BLUE, _GREEN, _ORANGE, _PURPLE, _GREY = "#0072b2", "#009e73", "#d55e00", "#8e5ea2", "#555555"
 _STYLE = {

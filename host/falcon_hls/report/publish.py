@@ -4,15 +4,15 @@ import re
 import sys
 from pathlib import Path
 
-from falcon_hls import sources
-from falcon_hls.errors import FalconError
-from falcon_hls.registers import CORES
+from falcon_hls.build import sources
+from falcon_hls.cli.report import write_plots
 from falcon_hls.report import breakdown, render, sections
 from falcon_hls.report.collect import collect
-from falcon_hls.report.command import write_plots
 from falcon_hls.report.document import Section
 from falcon_hls.report.files import ReportError, read_text, write_json, write_text
 from falcon_hls.report.model import Report
+from falcon_hls.spec.errors import FalconError
+from falcon_hls.spec.registers import CORES
 
 _GENERATED = re.compile(r"(<!-- figures: .*? -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from falcon_hls.console import printable
+from falcon_hls.cli.console import printable
 from falcon_hls.report import peers
 from falcon_hls.report.document import Plot, Section, Table
 from falcon_hls.report.model import Figure, Key, Report

@@ -3,8 +3,6 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from falcon_hls.interface import DEGREES
-from falcon_hls.registers import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
 from falcon_hls.report import peers
 from falcon_hls.report.document import LEGEND, Plot, Section, Table, number, show, yes_or_no
 from falcon_hls.report.model import (
@@ -17,6 +15,8 @@ from falcon_hls.report.model import (
     Figure,
     Report,
 )
+from falcon_hls.spec.interface import DEGREES
+from falcon_hls.spec.registers import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
 
 Column = tuple[str, str, str]  # heading, source, metric
 _SPREAD = {"min": "min", "mean": "mean", "max": "max", "deviation": "deviation"}

@@ -1,0 +1,1 @@
+"""Turns the HLS sources into libraries, Verilog and simulators, each once."""

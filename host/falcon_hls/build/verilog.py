@@ -1,0 +1,171 @@
+"""Each core's Verilog, compiled by the open flow or taken from a folder.
+
+`python -m falcon_hls.build.verilog` is `make rtl`.
+"""
+
+import argparse
+import functools
+import importlib.util
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from falcon_hls.build import sources
+from falcon_hls.spec import registers
+from falcon_hls.spec.errors import FalconError, SetupError
+
+DEFAULT_CLOCK_MHZ = 250.0
+BUNDLES = {"gmem0": 128, "gmem1": 128}
+
+
+@dataclass(frozen=True)
+class Design:
+    core: str
+    verilog: Path  # a file, or a folder
+    report: Mapping[str, Any]  # the open flow's; for other Verilog, only what its ports imply
+
+
+def require_flow() -> None:
+    if not importlib.util.find_spec("filelock"):
+        raise SetupError("the open flow needs filelock: `pip install 'falcon-hls[rtl]'`")
+
+
+def announce(step: str) -> None:
+    """Builds take up to minutes, once."""
+    print(f"falcon-hls: {step} (once; the result is kept)", file=sys.stderr, flush=True)
+
+
+def find_clang() -> list[str]:
+    """$CLANG, the checkout's pinned clang, the `rtl` extra's, or the one on PATH."""
+    from hlsflow.tools import find_tool
+
+    if chosen := os.environ.get("CLANG"):
+        return shlex.split(chosen)
+    if pinned := find_tool("clang++", pinned_only=True):
+        return [pinned]
+    if importlib.util.find_spec("ziglang"):
+        return [sys.executable, "-m", "ziglang", "clang"]
+    if found := find_tool("clang++-19", "clang++"):
+        return [found]
+    raise SetupError("the open flow needs clang 15 or later: `pip install 'falcon-hls[rtl]'`")
+
+
+@functools.cache
+def _compiler_fingerprint(*clang: str) -> str:
+    import hlsflow
+
+    try:
+        version = subprocess.check_output([*clang, "--version"], text=True).partition("\n")[0]
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise SetupError(f"cannot run {shlex.join(clang)}: {error}") from error
+    root = Path(next(iter(hlsflow.__path__)))
+    files = [
+        path
+        for path in sorted(root.rglob("*.*"))
+        if not {"simulate", "synth", "__pycache__"} & set(path.relative_to(root).parts)
+    ]
+    return sources.fingerprint(files, version)
+
+
+def compile_core(
+    core: str, preset: str = "default", clock_mhz: float = DEFAULT_CLOCK_MHZ
+) -> Design:
+    """The open flow's Verilog, compiled unless the same sources and settings were before."""
+    require_flow()
+    import hlsflow
+    from hlsflow.simulate.build import cached
+
+    if not 1 <= clock_mhz <= 1000:
+        raise ValueError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
+    clang = find_clang()
+    defines = sources.preset_defines(preset)
+    if not sources.core_source(core).exists():
+        raise SetupError(f"the source of the core {core} is missing")
+    key = sources.core_fingerprint(core, defines, float(clock_mhz), _compiler_fingerprint(*clang))
+
+    def make(folder: Path) -> None:
+        announce(f"compiling {core} to Verilog for {clock_mhz:g} MHz")
+        try:
+            design = hlsflow.compile_top(
+                sources.core_source(core),
+                core,
+                include_dirs=[sources.HLS],
+                defines=defines,
+                clock_mhz=float(clock_mhz),
+                clang=clang,
+            )
+        except hlsflow.FlowError as error:
+            raise SetupError(f"the open flow refuses {core}: {error}") from error
+        _check_interface(core, design.report)
+        (folder / f"{core}.v").write_text(design.verilog)
+        (folder / f"{core}.json").write_text(json.dumps(design.report, indent=1) + "\n")
+
+    folder = cached(sources.build_root() / "verilog" / f"{core}-{key}", make)
+    return Design(core, folder / f"{core}.v", json.loads((folder / f"{core}.json").read_text()))
+
+
+def _check_interface(core: str, report: Mapping[str, Any]) -> None:
+    offsets = {register["name"]: register["offset"] for register in report["registers"]}
+    expected = {argument.name: argument.offset for argument in registers.ARGUMENTS[core]}
+    if offsets != expected | {"ap_return": registers.RETURN}:
+        raise SetupError(f"the registers of {core} are {offsets}, but the driver has {expected}")
+    bundles = {bundle["name"]: bundle["data_bits"] for bundle in report["bundles"]}
+    if bundles != BUNDLES:
+        raise SetupError(f"the bundles of {core} are {bundles}, but its monitor has {BUNDLES}")
+
+
+def foreign_core(core: str, location: str | Path) -> Design | None:
+    """The Verilog in a folder, in whose name `{core}` stands for the core. None if it is absent."""
+    folder = Path(str(location).replace("{core}", core))
+    top = folder / f"{core}.v"
+    if not top.is_file():
+        return None
+    bundles = [{"name": name, "data_bits": bits} for name, bits in BUNDLES.items()]
+    report_file = top.with_suffix(".json")
+    if report_file.is_file():  # the open flow wrote it: one file for each core
+        return Design(core, top, json.loads(report_file.read_text()))
+    return Design(core, folder, {"top": core, "bundles": bundles})
+
+
+def publish(design: Design, folder: Path) -> Path:
+    """Copy the Verilog and its report out of the cache. An unchanged file keeps its date."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in (design.verilog, design.verilog.with_suffix(".json")):
+        target = folder / source.name
+        if not target.exists() or target.read_bytes() != source.read_bytes():
+            partial = target.with_name(f".{target.name}.{os.getpid()}")
+            shutil.copyfile(source, partial)
+            partial.replace(target)
+    return folder / design.verilog.name
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Compile the cores to Verilog.")
+    parser.add_argument("cores", nargs="*", metavar="CORE", help="default: the default overlay's")
+    parser.add_argument("--preset", default="default", choices=sources.PRESETS)
+    parser.add_argument("--clock-mhz", type=float, default=DEFAULT_CLOCK_MHZ)
+    parser.add_argument("--out", type=Path, default=sources.build_root() / "rtl")
+    args = parser.parse_args()
+    if unknown := set(args.cores) - set(registers.CORES):
+        parser.error(f"no core {', '.join(sorted(unknown))}: choose {', '.join(registers.CORES)}")
+    for core in args.cores or registers.DEFAULT_CORES:
+        try:
+            design = compile_core(core, args.preset, args.clock_mhz)
+        except (FalconError, ValueError) as error:
+            print(f"error: {error}", file=sys.stderr)
+            return 1
+        path = os.path.relpath(publish(design, args.out))
+        pipelines = sum(unit["kind"] == "pipeline" for unit in design.report["units"])
+        print(f"{path}: {args.clock_mhz:g} MHz, {pipelines} pipelined loops at their II")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

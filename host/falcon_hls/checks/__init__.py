@@ -1,0 +1,1 @@
+"""Each core's jobs with their right answers, and the campaigns that run them."""

@@ -1,0 +1,27 @@
+"""falcon-hls expand"""
+
+import argparse
+
+from falcon_hls.cli import console, io
+from falcon_hls.formats import containers
+from falcon_hls.formats.files import STANDARD_STREAM
+from falcon_hls.spec.errors import FormatError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--key", required=True, metavar="NAME.sk", help="the private key")
+    parser.add_argument("--out", required=True, metavar="FILE", help="as secret as the key")
+    parser.add_argument("--force", action="store_true", help="replace an existing file")
+    console.add_device_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.out == STANDARD_STREAM:
+        raise FormatError("an expanded key is secret, so --out must be a file")
+    io.require_writable(args.out, args.force, [args.key])
+    with console.open_device(args) as device, io.about(args.key):
+        key = device.expand(containers.load(args.key))
+        cost = console.cycles_note(device)
+    io.write(args.out, key.dumps(), overwrite=args.force, secret=True)
+    console.say(f"wrote {args.out}: Falcon-{key.degree}{cost}")
+    return 0

@@ -1,0 +1,132 @@
+"""falcon-hls sign"""
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from falcon_hls.api import Falcon
+from falcon_hls.cli import console, io, signers
+from falcon_hls.formats import containers, diagnosis
+from falcon_hls.formats.files import STANDARD_STREAM
+from falcon_hls.ops import signing
+from falcon_hls.spec import online
+from falcon_hls.spec.errors import CoreError, FalconError, FormatError
+from falcon_hls.spec.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES
+
+_FEWEST_BITS_A_COEFFICIENT = 9  # compressed: the sign, seven low bits and the stop bit
+_LONGEST_SIGNATURE = max(SIGNATURE_SLOT_BYTES, online.MAX_SIGNATURE_BYTES)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("messages", nargs="+", metavar="MESSAGE", help="- is standard input")
+    parser.add_argument(
+        "--key",
+        metavar="NAME.sk",
+        help="private or expanded key; with --online it is optional, and must be the store's",
+    )
+    parser.add_argument(
+        "--out",
+        action="append",
+        default=[],
+        metavar="SIG",
+        help="once for each message; - is standard output (default: MESSAGE.sig)",
+    )
+    parser.add_argument("--format", choices=FORMATS, help="default: compressed")
+    parser.add_argument(
+        "--method",
+        choices=signing.METHODS,
+        help="dyn signs straight from the private key, with little memory (default: tree)",
+    )
+    parser.add_argument(
+        "--online",
+        action="store_true",
+        help="spend a token on each message: experimental, and not standard Falcon",
+    )
+    parser.add_argument("--store", metavar="FILE", help="the tokens for --online, from presign")
+    parser.add_argument("--force", action="store_true", help="replace files that are no signature")
+    console.add_device_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    _require_matching_options(args)
+    sources = [name for name in (args.key, args.store, *args.messages) if name is not None]
+    io.require_one_stdin(*sources)
+    outputs = io.signature_names(args.messages, args.out, "--out")
+    if len({os.path.realpath(name) for name in outputs}) < len(outputs):
+        raise FormatError("two signatures would go to the same file")
+    inputs = {os.path.realpath(name) for name in sources}
+    replaceable = [args.force or _holds_a_signature(Path(name)) for name in outputs]
+    for name, force in zip(outputs, replaceable, strict=True):
+        io.require_writable(name, force, [name] if os.path.realpath(name) in inputs else [])
+    signer = signers.Online(args, outputs) if args.online else signers.Standard(args)
+
+    written, faulty = 0, False
+    with console.open_device(args) as device:
+        for position, signature in _signatures(signer, device, args.messages):
+            if isinstance(signature, FalconError):
+                console.complain(f"{args.messages[position]}: {signature}")
+                failed = isinstance(signature, CoreError)
+                faulty |= failed
+            else:
+                failed = not _save(outputs[position], signature, replaceable[position])
+                written += not failed
+                if not failed and STANDARD_STREAM not in outputs:
+                    _announce(args, device, outputs[position], signature)
+            # What has just cost a token would most likely cost every further one.
+            if failed and args.online and (left := len(outputs) - position - 1):
+                console.complain(f"stopped to save tokens; messages left unsigned: {left:,}")
+                break
+    if faulty:
+        return console.EXIT_FAULT
+    return 0 if written == len(outputs) else console.EXIT_USAGE
+
+
+def _signatures(
+    signer: signers.Standard | signers.Online, device: Falcon, names: Sequence[str]
+) -> Iterator[tuple[int, bytes | FalconError]]:
+    for messages in io.message_batches(names, "signing"):
+        yield from zip(messages, signer.sign(device, messages.values()), strict=True)
+
+
+def _require_matching_options(args: argparse.Namespace) -> None:
+    if not args.online:
+        if args.store is not None:
+            raise FormatError("--store is for --online")
+        if args.key is None:
+            raise FormatError("--key is required, or else --online with --store")
+    elif args.store is None:
+        raise FormatError("--online needs --store, a file of tokens that presign has filled")
+    elif args.format or args.method:
+        raise FormatError("--format and --method are for standard signatures, not for --online")
+
+
+def _holds_a_signature(path: Path) -> bool:
+    """Or nothing: only such files are replaced unasked."""
+    if not path.is_file() or path.stat().st_size > _LONGEST_SIGNATURE:
+        return False
+    content = path.read_bytes()
+    if diagnosis.is_online_signature(content):
+        return len(content) > online.ONLINE_PART_OFFSET and containers.as_text(content) is None
+    degree = diagnosis.signature_degree(content)
+    if degree is None:
+        return not content
+    # The header alone says little: it is one of the characters 9 : Y Z.
+    long_enough = 8 * (len(content) - 1 - NONCE_BYTES) >= _FEWEST_BITS_A_COEFFICIENT * degree
+    return long_enough and containers.as_text(content) is None
+
+
+def _save(name: str, signature: bytes, overwrite: bool) -> bool:
+    try:
+        io.write(name, signature, overwrite=overwrite)
+    except OSError as error:
+        console.complain(error)
+        return False
+    return True
+
+
+def _announce(args: argparse.Namespace, device: Falcon, name: str, signature: bytes) -> None:
+    note = ", online/offline, not standard Falcon" if args.online else ""
+    note += console.cycles_note(device) if len(args.messages) == 1 else ""
+    if Path(name).is_file():
+        console.say(f"wrote {name}: {len(signature):,} bytes{note}")

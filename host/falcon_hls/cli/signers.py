@@ -1,0 +1,54 @@
+"""What `falcon-hls sign` signs with: a key, or a store of tokens."""
+
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
+
+from falcon_hls.api import Falcon
+from falcon_hls.cli import io
+from falcon_hls.formats import certifying, containers, envelope
+from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.ops import keys, signing
+from falcon_hls.ops.online.store import TokenStore
+from falcon_hls.spec.errors import CoreError, FalconError, FormatError, TokenError
+from falcon_hls.spec.online import MAX_SIGNATURE_BYTES
+
+
+class Standard:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._name = args.key
+        self._format = args.format or "compressed"
+        self._method = args.method or "tree"
+        with io.about(self._name):
+            data = bytes(keys.standard("private", containers.load(self._name)))
+            self._key = ExpandedKey.loads(data) if envelope.EXPANDED_KEY.marks(data) else data
+
+    def sign(self, device: Falcon, messages: Iterable[bytes]) -> Iterable[bytes | FalconError]:
+        with io.about(self._name):
+            if self._method == "tree" and not isinstance(self._key, ExpandedKey):
+                signing.cores_for(device, self._method)
+                self._key = device.expand(self._key)  # once for all batches
+            return device.sign_many(self._key, messages, format=self._format, method=self._method)
+
+
+class Online:
+    """Finds what it can before the first token is spent."""
+
+    def __init__(self, args: argparse.Namespace, outputs: Sequence[str]) -> None:
+        self._store = TokenStore(args.store)
+        if args.key is not None:
+            with io.about(args.key):
+                public_key = certifying.public_half(containers.load(args.key))
+            self._store.require_key(public_key)
+        if (left := len(self._store)) < len(outputs):
+            state = f"has {io.tokens(left)} for {len(outputs):,} messages" if left else "is empty"
+            raise TokenError(f"{args.store}: the token store {state}: presign fills it")
+        for name in outputs:
+            io.rehearse_write(name, MAX_SIGNATURE_BYTES)
+
+    def sign(self, device: Falcon, messages: Iterable[bytes]) -> Iterator[bytes | FalconError]:
+        """One at a time, so that each is written before the next token is spent."""
+        for message in messages:
+            try:
+                yield device.sign_online(self._store, message)
+            except (CoreError, FormatError, TokenError) as error:
+                yield error

@@ -1,0 +1,1 @@
+"""Keys, signatures and files: their types, their containers, and what is wrong with one."""

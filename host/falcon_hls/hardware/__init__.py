@@ -1,0 +1,1 @@
+"""Runs jobs on the cores through their registers. It knows nothing of Falcon."""

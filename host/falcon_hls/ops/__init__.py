@@ -1,0 +1,1 @@
+"""Falcon's operations, each as jobs for its core."""

@@ -1,0 +1,69 @@
+"""Makes and expands standard keys, on `keygen` and `expand_sk`."""
+
+from typing import Any
+
+from falcon_hls import checking
+from falcon_hls.formats import arguments, diagnosis, envelope
+from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
+from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.ops.device import Device
+from falcon_hls.spec.errors import CoreError, FormatError
+from falcon_hls.spec.interface import SIZES, Bytes, Status
+
+LARGEST = SIZES[max(SIZES)]
+
+
+def standard(kind: str, key: Any) -> Bytes:
+    """The bytes of a `public` or `private` key. A certifying key never gets as far as a core."""
+    if isinstance(key, CertifyingKey | CertifyingPublicKey):
+        key = key.ENVELOPE.magic
+    data = arguments.as_bytes(f"{kind} key", key)
+    for certifying in envelope.CERTIFYING:
+        if certifying.marks(data):
+            raise FormatError(f"not a standard {kind} key: it is {certifying}")
+    return data
+
+
+def generate(device: Device, degree: int, seed: Bytes | None) -> tuple[bytes, bytes]:
+    device.last.cycles = device.last.candidates = None
+    if degree not in SIZES:
+        raise FormatError(f"unsupported degree {degree!r}: choose 512 or 1024")
+    seed = arguments.seed(seed)
+    result = device.driver.run(
+        "keygen",
+        degree=int(degree),
+        seed=seed,
+        public_key=SIZES[degree].public_key,
+        private_key=SIZES[degree].private_key,
+    )
+    device.last.cycles = result.cycles
+    if result.status is not Status.OK:
+        raise diagnosis.error_for("keygen", result.status)
+    device.last.candidates = result.detail
+    keys = result.outputs["public_key"], result.outputs["private_key"]
+    if device.check:
+        checking.keygen(degree, seed, *keys)
+    return keys
+
+
+def expand(device: Device, private_key: Bytes) -> ExpandedKey:
+    device.last.cycles = None
+    private_key = standard("private", private_key)
+    result = device.driver.run(
+        "expand_sk",
+        private_key=private_key[: arguments.ENCODING_CUT],
+        expanded_key=LARGEST.expanded_key,
+        public_key=LARGEST.public_key,
+    )
+    device.last.cycles = result.cycles
+    if result.status is not Status.OK:
+        if device.check:
+            checking.expand(bytes(private_key), None)
+        raise diagnosis.error_for("expand_sk", result.status, "private", private_key)
+    if result.detail not in SIZES:
+        raise CoreError(f"expand_sk reports the degree {result.detail}")
+    expanded = result.outputs["expanded_key"][: SIZES[result.detail].expanded_key]
+    public_key = result.outputs["public_key"][: SIZES[result.detail].public_key]
+    if device.check:
+        checking.expand(bytes(private_key), (expanded, public_key))
+    return ExpandedKey(expanded, public_key)

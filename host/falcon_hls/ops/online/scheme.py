@@ -1,0 +1,164 @@
+"""The steps of online/offline signing, on their cores (Albrecht, Gama, Howe, Narayanan, Fig. 2)."""
+
+import hashlib
+from collections.abc import Iterable
+
+from falcon_hls import checking
+from falcon_hls.formats import arguments, certifying, diagnosis
+from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
+from falcon_hls.ops import keys, signing, verifying
+from falcon_hls.ops.device import Device
+from falcon_hls.ops.online.store import TokenStore
+from falcon_hls.ops.online.token import Token, wipe
+from falcon_hls.ops.verifying import Verdict
+from falcon_hls.spec import online as format
+from falcon_hls.spec.errors import CoreError, FalconError, FaultError
+from falcon_hls.spec.interface import NONCE_BYTES, TOKEN_STATE_BYTES, Bytes, Status
+
+# The core writes nothing with these, so another nonce still makes the token's only signature.
+_TRY_ANOTHER_NONCE = Status.SIGNATURE_NOT_SHORT, Status.SIGNATURE_UNENCODABLE
+_NONCES_TRIED = 8
+
+
+def generate(
+    device: Device, seed: Bytes | None, degree: int
+) -> tuple[CertifyingPublicKey, CertifyingKey]:
+    device.last.cycles = device.last.candidates = None
+    certifying.require_degree(degree)
+    public, private = keys.generate(device, degree, _derive("certifying key", arguments.seed(seed)))
+    public_key = CertifyingPublicKey(public)
+    return public_key, CertifyingKey(public_key, private)
+
+
+def reserve_presign(device: Device, method: str) -> None:
+    """Raise, before the slow key generation, if a core is missing."""
+    device.driver.reserve("keygen", *signing.cores_for(device, method), "presign")
+
+
+def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, method: str) -> Token:
+    device.last.cycles = None
+    key = certifying.private(key)
+    # With the long-term key in it, a weak seed gives away neither that key nor the token.
+    secret = key._encoded + arguments.seed(seed)
+    reserve_presign(device, method)
+
+    public, private = keys.generate(device, format.DEGREE, _derive("ephemeral key", secret))
+    certified = format.certified_message(public)
+    # The two methods must never sign one hashed point: their results can differ.
+    nonce = _derive(f"certificate nonce, {method}", secret)[:NONCE_BYTES]
+    sampler_seed = _derive(f"certificate seed, {method}", secret)
+    (certificate,) = signing.sign_many(
+        device,
+        key._encoded,
+        [certified],
+        [nonce],
+        [sampler_seed],
+        format.CERTIFICATE_FORMAT,
+        method,
+    )
+    device.last.cycles = None
+    if isinstance(certificate, FalconError):
+        raise certificate
+
+    result = device.driver.run(
+        "presign",
+        private_key=private,
+        seed=_derive("masks", secret),
+        state=TOKEN_STATE_BYTES,
+        public_key=len(public),
+    )
+    device.last.cycles = result.cycles
+    if result.status is not Status.OK:
+        raise diagnosis.error_for("presign", result.status)
+    if result.outputs["public_key"] != public:
+        raise FaultError("keygen and presign disagree on the ephemeral key: one of them is faulty")
+    return Token(key.public_key, bytearray(certified + certificate) + result.outputs["state"])
+
+
+def sign(device: Device, tokens: Token | TokenStore, message: Bytes, nonce: Bytes | None) -> bytes:
+    device.last.cycles = None
+    if not isinstance(tokens, Token | TokenStore):
+        raise TypeError(
+            f"sign_online takes a Token from presign, or a TokenStore, not {type(tokens).__name__}"
+        )
+    # Whatever can fail without a token fails before one is spent.
+    message = arguments.message(message)
+    nonces = [arguments.nonce(nonce) for _ in range(_NONCES_TRIED if nonce is None else 1)]
+    verify = device.verifies_on("verify_online")
+    cores = ["sign_online", "verify_online"] if verify else ["sign_online"]
+    device.driver.reserve(*cores, message=len(message))
+
+    token = tokens.take() if isinstance(tokens, TokenStore) else tokens
+    content = token._spend()
+    try:
+        state = memoryview(content)[format.ONLINE_PART_OFFSET :]
+        signature = bytes(content[: format.ONLINE_PART_OFFSET])
+        signature += _online_part(device, state, message, nonces)
+    finally:
+        wipe(content)
+    if verify and not _verify(device, token.public_key, message, signature)[0]:
+        raise FaultError(
+            "a fresh online signature failed verification and was withheld: a core is faulty, or "
+            "was when it made the token. The token is spent"
+        )
+    return signature
+
+
+def verdicts(
+    device: Device,
+    public_key: CertifyingPublicKey | Bytes,
+    messages: Iterable[Bytes],
+    signatures: Iterable[Bytes],
+) -> list[Verdict]:
+    device.last.cycles = None
+    public_key = certifying.public(public_key)
+    jobs, found = verifying.prepare(messages, signatures)
+    for job in jobs:
+        found[job.position], cycles = _verify(device, public_key, job.message, job.extra)
+        device.last.add(cycles)
+    return [found[position] for position in range(len(found))]
+
+
+def _derive(purpose: str, secret: bytes) -> bytes:
+    """A seed that says nothing of the seeds for other purposes."""
+    label = format.PREFIX + b" " + purpose.encode() + b"\0"
+    return hashlib.shake_256(label + secret).digest(arguments.FRESH_SEED_BYTES)
+
+
+def _online_part(device: Device, state: Bytes, message: Bytes, nonces: list[bytes]) -> bytes:
+    for nonce in nonces:
+        result = device.driver.run(
+            "sign_online",
+            state=state,
+            message=message,
+            nonce=nonce,
+            signature=format.ONLINE_PART_SLOT_BYTES,
+        )
+        device.last.add(result.cycles)
+        if result.status is Status.OK:
+            return result.outputs["signature"][: result.detail]
+        if result.status not in _TRY_ANOTHER_NONCE:
+            raise CoreError(
+                f"sign_online refused the token, now spent: status {result.status.name}"
+            )
+    tried = "this nonce" if len(nonces) == 1 else f"{len(nonces)} nonces"
+    raise CoreError(f"the token, now spent, gave no short signature with {tried}: sign again")
+
+
+def _verify(
+    device: Device, key: CertifyingPublicKey, message: Bytes, signature: Bytes
+) -> tuple[Verdict, int | None]:
+    signature = bytes(signature[: arguments.ENCODING_CUT])
+    result = device.driver.run(
+        "verify_online", public_key=key._encoded, message=message, signature=signature
+    )
+    if result.status is Status.OK:
+        if device.check:  # the C reference knows the certificate, and not the online part
+            fields = format.split(signature)
+            certified = format.certified_message(fields.ephemeral_public_key)
+            checking.verify(key._encoded, certified, fields.certificate, True, "verify_online")
+        return Verdict(Status.OK), result.cycles
+    reason = diagnosis.online_signature_problem(result.status, result.detail, signature)
+    if reason is None:
+        raise diagnosis.error_for("verify_online", result.status, "public", key._encoded)
+    return Verdict(result.status, reason), result.cycles

@@ -1,0 +1,1 @@
+"""What cores and host agree on: arguments, registers, statuses, sizes and errors."""

@@ -1,0 +1,66 @@
+"""The monitor that stands beside each core (hdl/core_monitor.v): its registers and parameters."""
+
+import enum
+import zlib
+from pathlib import Path
+
+from falcon_hls.spec import interface, registers
+
+VERILOG = Path(__file__).with_name("hdl") / "core_monitor.v"
+MAGIC = int.from_bytes(b"FHLS", "big")
+
+# Raise this when the meaning of a register or of a buffer changes and its name does not.
+_REVISION = 1
+_LAST_COVERED_STATUS = interface.Status.SIGNATURE_UNENCODABLE
+
+
+class Register(enum.IntEnum):
+    MAGIC = 0x00
+    VERSION = 0x04
+    CORE = 0x08
+    STATUS = 0x0C
+    STOP = 0x10
+    CYCLES_LOW = 0x14
+    CYCLES_HIGH = 0x18
+
+
+class Flag(enum.IntEnum):
+    """The bits of STATUS."""
+
+    RUNNING = 1 << 0
+    READ_ERROR = 1 << 1
+    WRITE_ERROR = 1 << 2
+    STOPPING = 1 << 3
+    INTERRUPT = 1 << 4
+
+
+def interface_version(core: str) -> int:
+    """A checksum of what driver and core agree on, so that nobody can forget to change it.
+
+    A new core or a new status leaves it as it is, so overlays that are in use stay good.
+    """
+    covered = registers.DEFAULT_CORES if core in registers.DEFAULT_CORES else [core]
+    arguments = [
+        (name, argument.name, argument.kind.value, argument.offset)
+        for name in covered
+        for argument in registers.ARGUMENTS[name]
+    ]
+    statuses = [code for code in interface.Status if code <= _LAST_COVERED_STATUS]
+    codes = [(code.name, code.value) for code in (*statuses, *Register, *Flag)]
+    layout = interface.SEED_OFFSET, interface.SIGNATURE_SLOT_BYTES, interface.FORMATS
+    checksum = zlib.crc32(repr((_REVISION, arguments, codes, layout)).encode())
+    return checksum >> 1  # a Verilog integer is signed
+
+
+def core_id(core: str) -> int:
+    return registers.CORES.index(core) + 1
+
+
+def parameters(core: str) -> dict[str, int]:
+    """The Verilog parameters of the core's monitor."""
+    last = registers.ARGUMENTS[core][-1]
+    return {
+        "CORE_ID": core_id(core),
+        "INTERFACE_VERSION": interface_version(core),
+        "CONTROL_ADDRESS_BITS": (last.offset + last.bits // 8).bit_length(),
+    }
