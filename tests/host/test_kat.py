@@ -58,7 +58,9 @@ def test_kat_command_reads_crlf(falcon_hls, folder, record, record_1024):
 
 
 def test_kat_command_fails_on_a_wrong_answer_and_resumes(falcon_hls, folder, monkeypatch, record):
-    monkeypatch.setattr("falcon_hls.checks.campaign._log", lambda args, core: folder / f"{core}.log")
+    monkeypatch.setattr(
+        "falcon_hls.checks.campaign._log", lambda args, core: folder / f"{core}.log"
+    )
     (folder / "sign_tree.log").touch()
     wrong = dataclasses.replace(record, signature=record.signature[:-1] + b"\xff")
     (folder / "a.rsp").write_bytes(kat.format_rsp(512, [record, wrong]))
