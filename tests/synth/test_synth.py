@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hlsflow.synth import SynthError, analyse, synthesise, yosys
+from hlsflow.synth import SynthError, analyse, canonical, synthesise, yosys
 from hlsflow.synth.netlist import Netlist
 
 MIXED = Path(__file__).with_name("mixed.v")
@@ -29,7 +29,7 @@ def module(*cells):
 
 
 def analysed(top):
-    return analyse(Netlist.from_json({"modules": {"top": top}}), "")
+    return analyse(Netlist.from_json({"modules": {"top": top}}), canonical(""))
 
 
 @pytest.fixture(scope="module")
@@ -93,20 +93,20 @@ def test_instances_add_up(mixed):
 
 
 def test_yosys_runs_again_only_for_another_source(mixed, cache, tmp_path, monkeypatch):
-    monkeypatch.setattr(yosys, "_map", lambda *_: 1 / 0)
+    monkeypatch.setattr(yosys, "_run", lambda *_: 1 / 0)
     assert synthesise(MIXED, "mixed", cache) == mixed
     edited = tmp_path / "mixed.v"
-    edited.write_text(MIXED.read_text().replace("// One of", "// Just one of"))
-    assert synthesise(edited, "mixed", cache) == mixed
     edited.write_text(MIXED.read_text().replace("+ x", "- x"))
     with pytest.raises(ZeroDivisionError):
         synthesise(edited, "mixed", cache)
 
 
-def test_only_remarks_are_left_out_of_the_hash():
-    kept = 'x = "a//b"; /* // */ y; // synthesis translate_off\n'
-    assert yosys.without_remarks(kept) == kept
-    assert yosys.without_remarks('$fatal(1, "a.hpp:7"); z; // a.hpp:8\n') == "$fatal(1, ); z; \n"
+def test_largest_fanout_leaves_out_the_clock_and_names_what_drives_the_net():
+    flip_flops = [cell("FDRE", {"CE": [3], "C": [9]}, {"Q": [10 + i]}) for i in range(3)]
+    first = cell("FDRE", {"C": [9]}, {"Q": [2]})
+    top = module(first, cell("INV", {"I": [2]}, {"O": [3]}), *flip_flops)
+    top["netnames"]["stall"] = {"bits": [2], "attributes": {}, "hide_name": 0}
+    assert analysed(top)["largest_fanout"] == {"net": "logic after stall", "loads": 3}
 
 
 def test_bad_verilog_is_reported_with_its_line(tmp_path):
@@ -119,7 +119,7 @@ def test_bad_verilog_is_reported_with_its_line(tmp_path):
 
 
 def test_real_netlist_agrees_with_the_yardstick(mixed, cache, yardstick):
-    stored = next(cache.glob("mixed-*.json.gz"))
+    stored = next(cache.glob("mixed-*/netlist.json.gz"))
     top = json.loads(gzip.decompress(stored.read_bytes()))["modules"]["mixed"]
     assert mixed["period_ns"] == pytest.approx(yardstick.longest_path(top)[0], abs=1e-4)
     assert mixed["resources"] == {k.lower(): n for k, n in yardstick.resources(top).items()}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import os
 import re
 import shlex
@@ -13,8 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
+from hlsflow.cache import cached, digest
 from hlsflow.simulate.bench import Ports, bench_verilog
 from hlsflow.tools import find_tool
 
@@ -74,27 +72,6 @@ def design_files(sources: Iterable[Path]) -> list[Path]:
             raise BuildError(f"there is no Verilog in {source}")
         files += [path for path in found if path.suffix in VERILOG_SUFFIXES + INCLUDED_SUFFIXES]
     return files
-
-
-def cached(entry: Path, make: Callable[[Path], None]) -> Path:
-    """Has `make` fill the folder `entry` unless it exists. Nobody ever sees half of it."""
-    if not entry.exists():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{entry}.lock"), tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
-            if not entry.exists():
-                result = Path(scratch) / "result"
-                result.mkdir()
-                make(result)
-                result.rename(entry)
-    return entry
-
-
-def digest(*parts: object, files: Iterable[Path] = ()) -> str:
-    """A cache key: a short hash of some settings and of the names and contents of some files."""
-    state = hashlib.sha256(repr(parts).encode())
-    for path in files:
-        state.update(hashlib.sha256(path.name.encode() + b"\0" + path.read_bytes()).digest())
-    return state.hexdigest()[:16]
 
 
 def stage_design(files: Sequence[Path], folder: Path, images: Path) -> list[Path]:

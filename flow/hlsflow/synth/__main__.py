@@ -42,11 +42,14 @@ def main() -> int:
     parser.add_argument("--instances", action="store_true", help="list resources by instance")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result here")
     parser.add_argument("--cache", type=Path, default=Path("build/synth/cache"), metavar="DIR")
+    parser.add_argument("--as-is", action="store_true", help="keep the C++ names while mapping")
     parser.add_argument("--yosys", help="the program to run")
     args = parser.parse_args()
     try:
         top = args.top or args.source.stem
-        result = synthesise(args.source, top, args.cache, yosys=args.yosys, path_count=args.path)
+        result = synthesise(
+            args.source, top, args.cache, yosys=args.yosys, path_count=args.path, as_is=args.as_is
+        )
         if args.json:
             args.json.write_text(json.dumps(result, indent=1) + "\n")
     except (SynthError, OSError) as error:

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 
+from .canonical import Canonical
 from .netlist import Cell, Netlist, Wire
 
 _LINE_AND_COLUMN = re.compile(r":(\d+)\.(\d+)-")
@@ -20,9 +21,10 @@ class _Declared(IntEnum):
 
 
 class Names:
-    def __init__(self, netlist: Netlist, verilog: str) -> None:
+    def __init__(self, netlist: Netlist, design: Canonical) -> None:
+        self._readable = design.readable
         self._instances = netlist.instances
-        self._lines = verilog.splitlines()
+        self._lines = design.verilog.splitlines()
         self._best: dict[int, tuple[_Declared, Wire, int]] = {}
         for wire in netlist.wires:
             rank = self._declared(wire)
@@ -47,15 +49,15 @@ class Names:
         if net not in self._best:
             return ""
         _, wire, bit = self._best[net]
-        return f"{wire.name}[{bit}]" if len(wire.nets) > 1 else wire.name
+        return self._readable(f"{wire.name}[{bit}]" if len(wire.nets) > 1 else wire.name)
 
     def of_storage(self, cell: Cell) -> str:
         """The register or memory that a clocked cell is a part of."""
         if not cell.name.startswith("$"):
-            return re.sub(r"(\.\d+)+(\..*)?$", "", cell.name)
+            return self._readable(re.sub(r"(\.\d+)+(\..*)?$", "", cell.name))
         for pin in cell.outputs:
             if pin.net in self._best:
-                return self._best[pin.net][1].name
+                return self._readable(self._best[pin.net][1].name)
         return f"{self.instance_of(cell) or ''}.({cell.kind})".lstrip(".")
 
     def instance_of(self, cell: Cell) -> str | None:
@@ -72,4 +74,4 @@ class Names:
     def _instance_in(self, name: str) -> str | None:
         match = _FLATTENED.search(name)
         instance = match and (match[1] or match[2])
-        return instance if instance in self._instances else None
+        return self._readable(instance) if instance in self._instances else None

@@ -19,11 +19,11 @@ class _Arrival(NamedTuple):
 _INPUT_PORT = _Arrival(delays.FLIP_FLOP_OUT, None, None)
 
 
-class _Arrivals:
+class Timing:
     """When each net settles."""
 
     def __init__(self, netlist: Netlist, names: Names) -> None:
-        self._names = names
+        self._netlist, self._names = netlist, names
         self._fanout = Counter(pin.net for cell in netlist.cells for pin in cell.inputs)
         self._routing = {net: delays.routing(count) for net, count in self._fanout.items()}
         self.settled: dict[int, _Arrival] = {}
@@ -67,26 +67,33 @@ class _Arrivals:
             net = previous
         return steps[::-1]
 
+    def slowest_paths(self, count: int) -> list[dict[str, Any]]:
+        """The worst path into each of the `count` slowest ends. A register's bits are one end."""
+        worst: dict[str, tuple[float, str, int]] = {}
 
-def slowest_paths(netlist: Netlist, names: Names, count: int) -> list[dict[str, Any]]:
-    """The worst path into each of the `count` slowest ends. A register's bits are one end."""
-    arrivals = _Arrivals(netlist, names)
-    worst: dict[str, tuple[float, str, int]] = {}
+        def consider(end: str, pin: str, arc: Arc) -> None:
+            ns = self.after(arc)
+            if end not in worst or ns > worst[end][0]:
+                worst[end] = ns, pin, arc.net
 
-    def consider(end: str, pin: str, arc: Arc) -> None:
-        ns = arrivals.after(arc)
-        if end not in worst or ns > worst[end][0]:
-            worst[end] = ns, pin, arc.net
+        for cell in self._netlist.cells:
+            if setups := delays.setups(cell):
+                pin, arc = max(setups, key=lambda setup: self.after(setup[1]))
+                consider(self._names.of_storage(cell), f"{cell.kind}.{pin.port}", arc)
+        for pin in self._netlist.outputs:
+            if pin.net in self.settled:
+                consider(pin.port, "output", Arc(pin.net, 0, True))
+        slowest = sorted(worst.items(), key=lambda item: (-item[1][0], item[0]))[:count]
+        return [
+            {"end": end, "pin": pin, "ns": round(ns, 4), "steps": self.path_to(net)}
+            for end, (ns, pin, net) in slowest
+        ]
 
-    for cell in netlist.cells:
-        if setups := delays.setups(cell):
-            pin, arc = max(setups, key=lambda setup: arrivals.after(setup[1]))
-            consider(names.of_storage(cell), f"{cell.kind}.{pin.port}", arc)
-    for pin in netlist.outputs:
-        if pin.net in arrivals.settled:
-            consider(pin.port, "output", Arc(pin.net, 0, True))
-    slowest = sorted(worst.items(), key=lambda item: (-item[1][0], item[0]))[:count]
-    return [
-        {"end": end, "pin": pin, "ns": round(ns, 4), "steps": arrivals.path_to(net)}
-        for end, (ns, pin, net) in slowest
-    ]
+    def largest_fanout(self) -> dict[str, Any] | None:
+        """The net with the most loads, clocks aside. One without a name goes by what drives it."""
+        if not self._fanout:
+            return None
+        [(net, loads)] = self._fanout.most_common(1)
+        *before, name = (step["net"] for step in self.path_to(net))
+        source = next(filter(None, reversed(before)), "an input")
+        return {"net": name or f"logic after {source}", "loads": loads}

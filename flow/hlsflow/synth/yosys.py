@@ -2,15 +2,14 @@
 
 import gc
 import gzip
-import hashlib
 import json
 import os
 import re
 import subprocess
-import tempfile
 from functools import cache
 from pathlib import Path
 
+from ..cache import cached, digest
 from ..tools import find_tool
 from .netlist import Netlist, SynthError
 
@@ -20,15 +19,7 @@ _SCRIPT = (
     "synth_xilinx -family xcup -flatten -abc9 -noiopad -top {top} -run :check; "
     "select {top}; write_json -selected netlist.json"
 )
-
-# Line comments and the messages of assertions, which cite source lines, decide nothing. Other
-# strings, block comments and `// synthesis` directives are matched only to be kept.
-_REMARK = re.compile(r'(?<=\$fatal\(1, )".*?"|//(?!\s*syn).*|(?P<kept>".*?"|/\*(?s:.*?)\*/)')
-
-
-def without_remarks(verilog: str) -> str:
-    """The text that decides the hardware, on the same lines."""
-    return _REMARK.sub(r"\g<kept>", verilog)
+_PACKED = "netlist.json.gz"
 
 
 def find_yosys() -> str:
@@ -48,31 +39,25 @@ def mapped_netlist(verilog: str, top: str, yosys: str, cache_dir: Path) -> Netli
     if not re.fullmatch(r"[A-Za-z_]\w*", top, re.ASCII):
         raise SynthError(f"{top!r} is not the name of a Verilog module")
     script = _SCRIPT.format(top=top)
-    inputs = yosys_version(yosys), script, without_remarks(verilog)
-    key = hashlib.sha256("\0".join(inputs).encode()).hexdigest()
-    stored = cache_dir / f"{top}-{key[:16]}.json.gz"
-    if not stored.exists():
-        _map(verilog, top, yosys, script, stored)
+    entry = cache_dir / f"{top}-{digest(yosys_version(yosys), script, verilog)}"
+    log = cache_dir.resolve() / f"{top}.log"
+
+    def make(folder: Path) -> None:
+        # The file's name gets into the cells' names, whose order steers the mapping.
+        source, netlist = folder / f"{top}.v", folder / "netlist.json"
+        source.write_text(verilog)
+        _run(yosys, ["-q", "-d", "-l", str(log), "-p", script, source.name], folder)
+        (folder / _PACKED).write_bytes(gzip.compress(netlist.read_bytes(), compresslevel=1))
+        netlist.unlink()
+
+    stored = cached(entry, make) / _PACKED
     gc.disable()  # Millions of small objects and no cycles: collecting would triple the time.
     try:
         return Netlist.from_json(json.loads(gzip.decompress(stored.read_bytes())))
     except (EOFError, ValueError, gzip.BadGzipFile) as error:
-        raise SynthError(f"{stored} is damaged, so delete it: {error}") from error
+        raise SynthError(f"{entry} is damaged, so delete it: {error}") from error
     finally:
         gc.enable()
-
-
-def _map(verilog: str, top: str, yosys: str, script: str, stored: Path) -> None:
-    stored.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=stored.parent) as directory:
-        work = Path(directory)
-        # The file's name gets into the cells' names, whose order steers the mapping.
-        (work / f"{top}.v").write_text(verilog)
-        log = stored.resolve().with_name(f"{top}.log")
-        _run(yosys, ["-q", "-d", "-l", str(log), "-p", script, f"{top}.v"], work)
-        packed = work / stored.name
-        packed.write_bytes(gzip.compress((work / "netlist.json").read_bytes(), compresslevel=1))
-        packed.replace(stored)
 
 
 def _run(yosys: str, arguments: list[str], directory: Path | None = None) -> str:
