@@ -17,7 +17,7 @@ from .front.interfaces import Interface, find_top, read_interface
 from .front.ir import Function
 from .front.ir_reader import read_module
 from .front.layout import Array, Scalar
-from .graph import Graph, Unit, Value
+from .graph import Graph, Op, Unit, Value
 from .schedule.prune import prune
 from .schedule.scheduler import schedule
 
@@ -74,7 +74,7 @@ def _elaborate(elaborator: Elaborator, top: Function, interface: Interface) -> t
             if register.pointer:
                 arguments.append(Pointer.to(buffers[register.name]))
             else:
-                node = context.graph.add("input", [], register.bits, unit)
+                node = context.graph.add(Op.INPUT, [], register.bits, unit)
                 node.name = register.name
                 unit.inputs.append(node.out)
                 arguments.append(node.out)

@@ -8,15 +8,59 @@ to see.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from .errors import Location
 
 Value = tuple[int, ...]
 Condition = int  # see conditions.py
 
-BITWISE_OPS = ("not", "and", "or", "xor", "mux")
-PURE_OPS = (*BITWISE_OPS, "add", "sub", "mul", "smul", "shl", "lshr", "ashr", "eq", "ult", "table")
-BUS_OPS = ("request_read", "bus_read", "request_write", "bus_write", "await_write")
+
+class Op(Enum):
+    """What a node does. The comments list its `args`, where they are not just its operands."""
+
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    MUX = auto()  # select, value if set, value if clear
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    SMUL = auto()
+    SHL = auto()
+    LSHR = auto()
+    ASHR = auto()
+    EQ = auto()
+    ULT = auto()
+    TABLE = auto()  # address; as logic
+    ROM = auto()  # address; registered
+    INPUT = auto()  # none
+    RESULT = auto()  # none
+    PHI = auto()  # the first iteration's value
+    CARRY = auto()  # the value that `partner`, a phi, takes `distance` iterations later
+    OUTPUT = auto()  # what the caller's result reads
+    AGAIN = auto()  # whether the loop goes on
+    EXIT = auto()  # the same
+    LOAD = auto()  # enable, address
+    STORE = auto()  # enable, address, data
+    CALL = auto()  # enable, then one value for each of the callee's `inputs`
+    REQUEST_READ = auto()  # enable, element index, count
+    REQUEST_WRITE = auto()  # the same
+    BUS_READ = auto()  # enable
+    BUS_WRITE = auto()  # enable, data
+    AWAIT_WRITE = auto()  # enable
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+BITWISE_OPS = (Op.NOT, Op.AND, Op.OR, Op.XOR, Op.MUX)
+SHIFT_OPS = (Op.SHL, Op.LSHR, Op.ASHR)
+PURE_OPS = (*BITWISE_OPS, *SHIFT_OPS, Op.ADD, Op.SUB, Op.MUL, Op.SMUL, Op.EQ, Op.ULT, Op.TABLE)
+READ_OPS = (Op.REQUEST_READ, Op.BUS_READ)
+BUS_OPS = (*READ_OPS, Op.REQUEST_WRITE, Op.BUS_WRITE, Op.AWAIT_WRITE)
+EFFECT_OPS = (*BUS_OPS, Op.LOAD, Op.STORE, Op.CALL)
 
 
 @dataclass(eq=False)
@@ -61,21 +105,9 @@ class BusPointer:
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """One operation. Its `args`, by `op`:
+    """One operation."""
 
-    - not, and, or, xor, add, sub, mul, smul, shl, lshr, ashr, eq, ult: the operands
-    - mux: select, value if set, value if clear
-    - table (logic) and rom (registered): address
-    - input, result: none; phi: the first iteration's value
-    - carry: the value that `partner`, a phi, takes `distance` iterations later
-    - output: what the caller's `result` reads; again, exit: whether the loop goes on
-    - load: enable, address; store: enable, address, data
-    - call: enable, then one value for each of the callee's `inputs`
-    - request_read, request_write: enable, element index, count
-    - bus_read, await_write: enable; bus_write: enable, data
-    """
-
-    op: str
+    op: Op
     args: list[Value]
     out: Value
     unit: Unit
@@ -97,7 +129,7 @@ class Node:
 
     @property
     def latency(self) -> int:
-        return int(self.op in ("load", "rom"))
+        return int(self.op in (Op.LOAD, Op.ROM))
 
     def resources(self) -> set[Bank | Bundle]:
         """The RAMs and buses that this operation may touch."""
@@ -108,9 +140,9 @@ class Node:
     @property
     def is_steady(self) -> bool:
         """Whether the output stays put until the unit ends, and so needs no register."""
-        if self.op == "result":
+        if self.op is Op.RESULT:
             return not (self.partner and self.partner.callee and self.partner.callee.is_shared)
-        return self.op == "input" or (self.op == "phi" and self.unit.kind == "loop")
+        return self.op is Op.INPUT or (self.op is Op.PHI and self.unit.kind == "loop")
 
 
 @dataclass(eq=False)
@@ -158,7 +190,7 @@ class Graph:
         self._owners: list[Node] = []
         self._count = 0
 
-    def add(self, op: str, args: list[Value], width: int, unit: Unit) -> Node:
+    def add(self, op: Op, args: list[Value], width: int, unit: Unit) -> Node:
         first = len(self._owners) + 2
         self._count += 1
         node = Node(op, args, tuple(range(first, first + width)), unit, self.location, self._count)

@@ -2,6 +2,7 @@
 
 from ..errors import FlowError
 from ..graph import (
+    Op,
     Value,
     address_bits,
     as_int,
@@ -35,8 +36,8 @@ class Arithmetic(Logic):
         a, b = max(a, b), min(a, b)
         limit = self.largest(a) + self.largest(b)
         if limit.bit_length() > width:
-            return self._signed("add", a, b)
-        node = self.node("add", [v[: limit.bit_length()] for v in (a, b)], limit.bit_length())
+            return self._signed(Op.ADD, a, b)
+        node = self.node(Op.ADD, [v[: limit.bit_length()] for v in (a, b)], limit.bit_length())
         node.limit = limit
         return zero_extend(node.out, width)
 
@@ -53,24 +54,24 @@ class Arithmetic(Logic):
             return self.invert(b[:span]) + a[span:]
         if x == 0 and span == 1:
             return b[:1] * width
-        return self._signed("sub", a, b)
+        return self._signed(Op.SUB, a, b)
 
-    def _signed(self, op: str, a: Value, b: Value) -> Value:
+    def _signed(self, op: Op, a: Value, b: Value) -> Value:
         narrow = max(signed_width(a), signed_width(b)) + 1
-        if op == "sub" and a[-1] == b[-1] == 0:
+        if op is Op.SUB and a[-1] == b[-1] == 0:
             narrow -= 1
         narrow = min(narrow, len(a))
         return sign_extend(self.node(op, [a[:narrow], b[:narrow]], narrow).out, len(a))
 
-    def shift(self, op: str, value: Value, amount: Value) -> Value:
-        """`op` is shl, lshr or ashr. Amounts past the width are undefined, as in C++."""
+    def shift(self, op: Op, value: Value, amount: Value) -> Value:
+        """Amounts past the width are undefined, as in C++."""
         width = len(value)
-        op = "lshr" if op == "ashr" and value[-1] == 0 else op
+        op = Op.LSHR if op is Op.ASHR and value[-1] == 0 else op
         amount = amount[: address_bits(width)]
         if (steps := as_int(amount)) is not None:
-            if op == "shl":
+            if op is Op.SHL:
                 return ((0,) * steps + value)[:width]
-            return (sign_extend if op == "ashr" else zero_extend)(
+            return (sign_extend if op is Op.ASHR else zero_extend)(
                 value[min(steps, width - 1) :], width
             )
         unknown = [position for position, bit in enumerate(amount) if bit > 1]
@@ -79,13 +80,13 @@ class Arithmetic(Logic):
             options = (self.shift(op, value, (*amount[:at], b, *amount[at + 1 :])) for b in (1, 0))
             return self.mux(amount[at], *options)
         amount = amount[: unsigned_width(amount)]
-        if op == "ashr":
+        if op is Op.ASHR:
             narrow = signed_width(value)
             return sign_extend(self.node(op, [value[:narrow], amount], narrow).out, width)
         narrow = unsigned_width(value)
         if narrow == 0:
             return value
-        if op == "shl":
+        if op is Op.SHL:
             narrow = min(narrow + self.largest(amount), width)
         return zero_extend(self.node(op, [value[:narrow], amount], narrow).out, width)
 
@@ -104,7 +105,7 @@ class Arithmetic(Logic):
         # A negative dividend rounds towards zero.
         biased = self.add(a, zero_extend(a[-1:] * steps, width)) if is_signed else a
         if op.endswith("div"):
-            return self.shift("ashr" if is_signed else "lshr", biased, constant(steps, width))
+            return self.shift(Op.ASHR if is_signed else Op.LSHR, biased, constant(steps, width))
         if not is_signed or a[-1] == 0:
             return zero_extend(a[:steps], width)
         return self.subtract(a, (0,) * steps + biased[steps:])
@@ -162,10 +163,10 @@ class Arithmetic(Logic):
             return constant((x - (a[-1] << len(a))) * (y - (b[-1] << len(b))), width)
         if a[-1] == b[-1] == 0:
             limit = self.largest(a) * self.largest(b)
-            node = self.node("mul", [a[:-1], b[:-1]], max(limit.bit_length(), len(a), len(b)))
+            node = self.node(Op.MUL, [a[:-1], b[:-1]], max(limit.bit_length(), len(a), len(b)))
             node.limit = limit
             return zero_extend(node.out, width)
-        return sign_extend(self.node("smul", [a, b], len(a) + len(b)).out, width)
+        return sign_extend(self.node(Op.SMUL, [a, b], len(a) + len(b)).out, width)
 
     def _sum(self, terms: list[Value]) -> Value:
         """Terms that do not overlap share a row; the rows go through a tree of adders."""

@@ -5,6 +5,7 @@ from ..graph import (
     BusPointer,
     Condition,
     Node,
+    Op,
     Unit,
     Value,
     constant,
@@ -17,7 +18,7 @@ from .memory import UNWRITTEN
 from .variables import INDEX_BITS
 
 _ONE = constant(1, INDEX_BITS)
-_REQUESTS = {"bus_read": "request_read", "bus_write": "request_write"}
+_REQUESTS = {Op.BUS_READ: Op.REQUEST_READ, Op.BUS_WRITE: Op.REQUEST_WRITE}
 
 
 def request_transfers(context: Context, unit: Unit) -> tuple[list[Node], list[Node]]:
@@ -38,7 +39,7 @@ def request_transfers(context: Context, unit: Unit) -> tuple[list[Node], list[No
         if burst := _as_burst(context, unit, node, index, taken):
             where = (node.pointer, context.unit, context.conditions.both(context.condition, taken))
             before.append(_bus_node(context, _REQUESTS[node.op], burst, *where))
-            after += [_bus_node(context, "await_write", [], *where)] * (node.op == "bus_write")
+            after += [_bus_node(context, Op.AWAIT_WRITE, [], *where)] * (node.op is Op.BUS_WRITE)
             effects.append(node)
         elif unit.kind == "pipeline":
             raise FlowError(
@@ -50,14 +51,14 @@ def request_transfers(context: Context, unit: Unit) -> tuple[list[Node], list[No
         else:
             where = (node.pointer, unit, node.condition)
             effects += [_bus_node(context, _REQUESTS[node.op], [index, _ONE], *where), node]
-            effects += [_bus_node(context, "await_write", [], *where)] * (node.op == "bus_write")
+            effects += [_bus_node(context, Op.AWAIT_WRITE, [], *where)] * (node.op is Op.BUS_WRITE)
     unit.effects = effects
     return before, after
 
 
 def _bus_node(
     context: Context,
-    op: str,
+    op: Op,
     args: list[Value],
     pointer: BusPointer,
     unit: Unit,
@@ -110,12 +111,12 @@ def _first_value(context: Context, loop: Unit, value: Value) -> Value | None:
     if found is None:
         return None
     op, a, b = found
-    if op == "add" and _is_invariant(context, loop, a):
+    if op is Op.ADD and _is_invariant(context, loop, a):
         a, b = b, a
     first = _first_value(context, loop, a) if _is_invariant(context, loop, b) else None
     if first is None:
         return None
-    return zero_extend((build.add if op == "add" else build.subtract)(first, b), len(value))
+    return zero_extend((build.add if op is Op.ADD else build.subtract)(first, b), len(value))
 
 
 def _trip_count(context: Context, loop: Unit) -> Value | None:

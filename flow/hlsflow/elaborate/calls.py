@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from ..errors import FlowError
 from ..front.ir import Function, Parameter
 from ..front.layout import Type, leaves, part_at
-from ..graph import Node, Unit, Value
+from ..graph import Node, Op, Unit, Value
 from .bursts import request_transfers
 from .conditions import ALWAYS
 from .context import Context, Path
@@ -168,7 +168,7 @@ class Calls:
         named, context.named = context.named, set()
         inputs = {}
         for port, bits in pattern.ports.items():
-            node = context.graph.add("input", [], bits.count(_VARIES), unit)
+            node = context.graph.add(Op.INPUT, [], bits.count(_VARIES), unit)
             node.name = function.parameters[port[0]].name[1:].split(".")[0]
             fresh = iter(node.out)
             inputs[port] = tuple(next(fresh) if bit == _VARIES else bit for bit in bits)

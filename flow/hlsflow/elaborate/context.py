@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..errors import FlowError
-from ..graph import Condition, Graph, Node, Unit, Value, unsigned_width
+from ..graph import Condition, Graph, Node, Op, Unit, Value, unsigned_width
 from .arithmetic import Arithmetic
 from .conditions import ALWAYS, Conditions
 from .variables import Datum, Pointer, State, Target, Variable
@@ -22,10 +22,10 @@ class Context:
         self.writes = 0
         self.named: set[Variable] = set()  # the statics that the current function uses by name
         # What sums and comparisons were before narrowing took them apart. Bursts need it.
-        self.sums: dict[Value, tuple[str, Value, Value]] = {}
+        self.sums: dict[Value, tuple[Op, Value, Value]] = {}
         self.comparisons: dict[int, tuple[str, Value, Value]] = {}
 
-    def effect(self, op: str, args: list[Value], width: int, condition: Condition) -> Node:
+    def effect(self, op: Op, args: list[Value], width: int, condition: Condition) -> Node:
         """Append an operation whose order matters. Its enable becomes its first argument."""
         node = self.graph.add(op, [(self.conditions.to_bit(condition),), *args], width, self.unit)
         node.condition = condition
@@ -34,7 +34,7 @@ class Context:
 
     def invoke(self, callee: Unit) -> Node:
         """Start a unit. Its arguments follow when pruning has found what it reads."""
-        call = self.effect("call", [], 0, self.condition)
+        call = self.effect(Op.CALL, [], 0, self.condition)
         call.callee = callee
         return call
 
@@ -42,7 +42,7 @@ class Context:
         """Give a unit an output for each of its nodes that drives one of these values."""
         for node in self.graph.owners(*values):
             if node.unit is unit:
-                unit.outputs.append(self.graph.add("output", [node.out], 0, unit))
+                unit.outputs.append(self.graph.add(Op.OUTPUT, [node.out], 0, unit))
                 unit.outputs[-1].name = node.name
 
     def receive(self, call: Node) -> Callable[[Value], Value]:
@@ -50,18 +50,18 @@ class Context:
         assert call.callee
         outside: dict[int, int] = {}
         for output in call.callee.outputs:
-            result = self.graph.add("result", [], len(output.args[0]), self.unit)
+            result = self.graph.add(Op.RESULT, [], len(output.args[0]), self.unit)
             result.partner, result.source, result.name = call, output, output.name
             outside.update(zip(output.args[0], result.out, strict=True))
         return lambda value: tuple(outside.get(bit, bit) for bit in value)
 
     def add(self, a: Value, b: Value) -> Value:
-        return self._noted("add", a, b, self.build.add(a, b))
+        return self._noted(Op.ADD, a, b, self.build.add(a, b))
 
     def subtract(self, a: Value, b: Value) -> Value:
-        return self._noted("sub", a, b, self.build.subtract(a, b))
+        return self._noted(Op.SUB, a, b, self.build.subtract(a, b))
 
-    def _noted(self, op: str, a: Value, b: Value, result: Value) -> Value:
+    def _noted(self, op: Op, a: Value, b: Value, result: Value) -> Value:
         if result not in (a, b):
             self.sums.setdefault(result[: unsigned_width(result)], (op, a, b))
         return result

@@ -4,7 +4,7 @@ from ..errors import FlowError
 from ..front.ir import Instruction
 from ..front.ir_reader import CASTS, DIVISIONS, bits_of, member
 from ..front.layout import POINTER, Struct
-from ..graph import Value, as_int, constant, sign_extend, zero_extend
+from ..graph import Op, Value, as_int, constant, sign_extend, zero_extend
 from .context import Context
 from .memory import Memory
 from .registers import integer
@@ -123,7 +123,7 @@ def _compute(context: Context, instruction: Instruction, a: Value, b: Value = ()
     if opcode in DIVISIONS:
         return build.divide(opcode, a, b)
     if opcode in ("shl", "lshr", "ashr"):
-        return build.shift(opcode, a, b)
+        return build.shift(Op[opcode.upper()], a, b)
     operations = {
         "add": context.add,
         "sub": context.subtract,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..graph import (
     Graph,
     Node,
+    Op,
     Table,
     Value,
     as_int,
@@ -24,7 +25,7 @@ class Logic:
         self.graph = graph
         self._built: dict[tuple[object, ...], Node] = {}
 
-    def node(self, op: str, args: list[Value], width: int, table: Table | None = None) -> Node:
+    def node(self, op: Op, args: list[Value], width: int, table: Table | None = None) -> Node:
         key = (op, width, id(table), *args)
         if key not in self._built:
             units = (owner.unit for owner in self.graph.owners(*args))
@@ -38,18 +39,18 @@ class Logic:
         if bit < 2:
             return 1 - bit
         owner = self.graph.owner(bit)
-        return owner.args[0][bit - owner.out[0]] if owner.op == "not" else None
+        return owner.args[0][bit - owner.out[0]] if owner.op is Op.NOT else None
 
     def invert(self, value: Value) -> Value:
         known = {bit: self.uninverted(bit) for bit in value}
         rest = tuple(bit for bit, inverse in known.items() if inverse is None)
         built = (
-            dict(zip(rest, self.node("not", [rest], len(rest)).out, strict=True)) if rest else {}
+            dict(zip(rest, self.node(Op.NOT, [rest], len(rest)).out, strict=True)) if rest else {}
         )
         return tuple(built[bit] if (inverse := known[bit]) is None else inverse for bit in value)
 
     def _per_bit(
-        self, op: str, lead: list[Value], a: Value, b: Value, fold: Callable[[int, int], int | None]
+        self, op: Op, lead: list[Value], a: Value, b: Value, fold: Callable[[int, int], int | None]
     ) -> Value:
         """One node over the distinct pairs of bits that `fold` cannot settle."""
         pairs = list(zip(a, b, strict=True))
@@ -66,13 +67,13 @@ class Logic:
         def fold(x: int, y: int) -> int | None:
             return 0 if x == 0 or y == 0 else x if y in (1, x) else y if x == 1 else None
 
-        return self._per_bit("and", [], a, b, fold)
+        return self._per_bit(Op.AND, [], a, b, fold)
 
     def or_(self, a: Value, b: Value) -> Value:
         def fold(x: int, y: int) -> int | None:
             return 1 if x == 1 or y == 1 else x if y in (0, x) else y if x == 0 else None
 
-        return self._per_bit("or", [], a, b, fold)
+        return self._per_bit(Op.OR, [], a, b, fold)
 
     def xor(self, a: Value, b: Value) -> Value:
         def fold(x: int, y: int) -> int | None:
@@ -80,7 +81,7 @@ class Logic:
                 return 0 if x == y else x + y
             return _INVERT if x == 1 or y == 1 else None
 
-        return self._per_bit("xor", [], a, b, fold)
+        return self._per_bit(Op.XOR, [], a, b, fold)
 
     def mux(self, select: int, if_set: Value, if_clear: Value) -> Value:
         if select < 2 or if_set == if_clear:
@@ -95,7 +96,7 @@ class Logic:
                 return select
             return self.invert((select,))[0] if (x, y) == (0, 1) else None
 
-        return self._per_bit("mux", [(select,)], if_set, if_clear, fold)
+        return self._per_bit(Op.MUX, [(select,)], if_set, if_clear, fold)
 
     def equal(self, a: Value, b: Value) -> int:
         pairs = dict.fromkeys((max(x, y), min(x, y)) for x, y in zip(a, b, strict=True) if x != y)
@@ -104,7 +105,7 @@ class Logic:
         left, right = tuple(x for x, _ in pairs), tuple(y for _, y in pairs)
         if len(pairs) < 2:
             return self.invert(self.xor(left, right))[0] if pairs else 1
-        return self.node("eq", [left, right], 1).out[0]
+        return self.node(Op.EQ, [left, right], 1).out[0]
 
     def largest(self, value: Value) -> int:
         """An upper bound of the unsigned number."""
@@ -136,8 +137,8 @@ class Logic:
             return int(_smallest(a) < _smallest(b))
         if len(a) > _WIDEST_LUT_COMPARISON and min(max(a), max(b)) > 1:
             # The borrow of one carry chain comes sooner than what synthesis makes of `<`.
-            return self.node("sub", [(*a, 0), (*b, 0)], len(a) + 1).out[-1]
-        return self.node("ult", [a, b], 1).out[0]
+            return self.node(Op.SUB, [(*a, 0), (*b, 0)], len(a) + 1).out[-1]
+        return self.node(Op.ULT, [a, b], 1).out[0]
 
     def signed_less(self, a: Value, b: Value) -> int:
         top = max(signed_width(a), signed_width(b)) - 1

@@ -7,7 +7,7 @@ from ..errors import FlowError
 from ..front.control_flow import Loop
 from ..front.layout import VOID, leaves
 from ..front.pragmas import Pragma
-from ..graph import Condition, Node, Unit, Value
+from ..graph import Condition, Node, Op, Unit, Value
 from .bursts import request_transfers
 from .conditions import ALWAYS
 from .context import Context, Path
@@ -88,7 +88,7 @@ class Loops:
             if not scalar.is_pointer:
                 args = [first] if isinstance(first, tuple) else []
                 phi = phis[variable, offset] = self._context.graph.add(
-                    "phi", args, 8 * scalar.size, unit
+                    Op.PHI, args, 8 * scalar.size, unit
                 )
                 phi.name, cells[offset] = variable.name, phi.out
         return state, phis
@@ -100,7 +100,7 @@ class Loops:
         for (variable, offset), phi in phis.items():
             value = again.state.get(variable, {}).get(offset, phi.out)
             assert isinstance(value, tuple)
-            unit.carries.append(context.graph.add("carry", [value], 0, unit))
+            unit.carries.append(context.graph.add(Op.CARRY, [value], 0, unit))
             unit.carries[-1].partner = phi
         if unit.kind == "pipeline":
             for variable, distance in self._claims.get(unit, {}).items():

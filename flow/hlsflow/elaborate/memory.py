@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..errors import FlowError
 from ..front.layout import Leaf, leaves
-from ..graph import Condition, Value, address_bits, as_int, constant, sign_extend
+from ..graph import Condition, Op, Value, address_bits, as_int, constant, sign_extend
 from . import rams, registers
 from .context import Context
 from .roms import Roms
@@ -139,12 +139,12 @@ class Memory:
         assert bus
         index = self._bus_index(target)
         for node in reversed(context.unit.effects):
-            if node.callee or node.op == "bus_write":
+            if node.callee or node.op is Op.BUS_WRITE:
                 break
-            same = node.pointer is bus and node.op == "bus_read" and node.args[-1] == index
+            same = node.pointer is bus and node.op is Op.BUS_READ and node.args[-1] == index
             if same and context.conditions.implies(condition, node.condition):
                 return node.out
-        node = context.effect("bus_read", [index], bus.bundle.data_bits, condition)
+        node = context.effect(Op.BUS_READ, [index], bus.bundle.data_bits, condition)
         node.pointer, node.name = bus, bus.name
         return node.out
 
@@ -153,8 +153,8 @@ class Memory:
         context, variable = self._context, target.variable
         index, size = self._bus_index(target), variable.type.size
         last = next((node for node in reversed(context.unit.effects) if node.pointer), None)
-        if not (last and last.op == "bus_write" and UNWRITTEN in last.args[1]):
-            last = context.effect("bus_write", [(UNWRITTEN,) * (8 * size), index], 0, condition)
+        if not (last and last.op is Op.BUS_WRITE and UNWRITTEN in last.args[1]):
+            last = context.effect(Op.BUS_WRITE, [(UNWRITTEN,) * (8 * size), index], 0, condition)
             last.pointer = variable.bus
         elif (last.pointer, last.args[-1], last.condition) != (variable.bus, index, condition):
             raise FlowError("elements behind an m_axi port are written whole", last.location)

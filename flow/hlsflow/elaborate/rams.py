@@ -5,7 +5,7 @@ from itertools import product
 
 from ..errors import FlowError
 from ..front.layout import Leaf
-from ..graph import Bank, Condition, Node, Value, address_bits, constant, zero_extend
+from ..graph import Bank, Condition, Node, Op, Value, address_bits, constant, zero_extend
 from .context import Context
 from .variables import INDEX_BITS, Partition, Variable
 
@@ -113,7 +113,7 @@ def _load(context: Context, bank: Bank, address: Value, condition: Condition) ->
     conditions = context.conditions
     for node in _earlier(context, bank):
         exclusive = conditions.exclude(node.condition, condition)
-        if node.op == "store":
+        if node.op is Op.STORE:
             if exclusive:
                 continue
             break
@@ -126,7 +126,7 @@ def _load(context: Context, bank: Bank, address: Value, condition: Condition) ->
         if args == node.args or not context.graph.depends_on(args, node):
             node.args, node.condition = args, either
             return node.out
-    node = context.effect("load", [address], bank.bits, condition)
+    node = context.effect(Op.LOAD, [address], bank.bits, condition)
     node.bank, node.name = bank, bank.name
     return node.out
 
@@ -136,11 +136,11 @@ def _store(context: Context, bank: Bank, address: Value, condition: Condition, d
     for node in _earlier(context, bank) if context.unit.kind == "pipeline" else ():
         if not conditions.exclude(node.condition, condition):
             break
-        if node.op == "store":
+        if node.op is Op.STORE:
             select = conditions.selector(condition, node.condition)
             address = context.build.mux(select, address, node.args[1])
             data = context.build.mux(select, data, node.args[2])
             condition = conditions.any_of((node.condition, condition))
             context.unit.effects.remove(node)
             break
-    context.effect("store", [address, data], 0, condition).bank = bank
+    context.effect(Op.STORE, [address, data], 0, condition).bank = bank

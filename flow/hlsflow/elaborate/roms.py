@@ -1,7 +1,7 @@
 """Reads of constant tables. Each read gets a table of only the words that it can reach."""
 
 from ..front.layout import Leaf
-from ..graph import Table, Value, as_int, constant, signed_width
+from ..graph import Op, Table, Value, as_int, constant, signed_width
 from .context import Context
 from .variables import STYLES, Variable
 
@@ -43,10 +43,8 @@ class Roms:
         style = _style(variable, leaf, len(address), bits)
         table = Table(variable.name, tuple(word >> low & (1 << bits) - 1 for word in words), style)
         table = self._tables.setdefault(table, table)
-        if style == "logic":
-            out = self._context.build.node("table", [address], bits, table).out
-        else:
-            out = self._context.build.node("rom", [address], bits, table).out
+        op = Op.TABLE if style == "logic" else Op.ROM
+        out = self._context.build.node(op, [address], bits, table).out
         return tuple(
             fixed[column] if column in fixed else out[min(i - low, bits - 1)]
             for i, column in enumerate(columns)

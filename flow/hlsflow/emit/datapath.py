@@ -8,10 +8,11 @@ from collections import defaultdict
 
 from ..graph import (
     BITWISE_OPS,
-    BUS_OPS,
+    EFFECT_OPS,
     PURE_OPS,
     Graph,
     Node,
+    Op,
     Table,
     Unit,
     Value,
@@ -23,8 +24,8 @@ from ..schedule.dependences import passes_through
 from .verilog_text import Vectors, block, concatenation, identifier
 
 AT_START = -1  # as a stage: the cycle of the start pulse, before inputs are latched
-_OPERATORS = {"and": "&", "or": "|", "xor": "^", "add": "+", "sub": "-", "mul": "*"}
-_OPERATORS |= {"shl": "<<", "lshr": ">>", "eq": "==", "ult": "<"}
+_OPERATORS = {Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.ADD: "+", Op.SUB: "-", Op.MUL: "*"}
+_OPERATORS |= {Op.SHL: "<<", Op.LSHR: ">>", Op.EQ: "==", Op.ULT: "<"}
 _WORDS_PER_LINE = 4
 
 
@@ -34,9 +35,9 @@ def input_name(graph: Graph, unit: Unit, index: int) -> str:
 
 def output_bits(node: Node) -> range:
     """The bits that a node's vector holds."""
-    if node.op in (*BITWISE_OPS, "phi", "output", "result", "load", "bus_read"):
+    if node.op in (*BITWISE_OPS, Op.PHI, Op.OUTPUT, Op.RESULT, Op.LOAD, Op.BUS_READ):
         return span(node.live)
-    return range(node.live.bit_length() if node.op in ("add", "sub", "shl") else len(node.out))
+    return range(node.live.bit_length() if node.op in (Op.ADD, Op.SUB, Op.SHL) else len(node.out))
 
 
 class Datapath:
@@ -128,7 +129,7 @@ class Datapath:
         """Those that reach the control logic or a port within their own cycle."""
         wired = set()
         for node in reversed(self._unit.nodes):
-            if node in wired or node.op in (*BUS_OPS, "load", "store", "call", "again", "exit"):
+            if node in wired or node.op in (*EFFECT_OPS, Op.AGAIN, Op.EXIT):
                 operands = self._graph.owners(*node.args)
                 wired |= {
                     each for each in operands if each.stage == node.stage and not each.latency
@@ -145,17 +146,17 @@ class Datapath:
             else:
                 self._locals[stage][name] = self.vectors.declare("reg", name, bits)
                 self._stages[stage].append(f"{name} = {expression};")
-        elif node.op == "rom":
+        elif node.op is Op.ROM:
             self._register(name, bits)
             self._stages[stage].append(f"{name} <= {self._expression(node, bits)};")
-        elif node.op == "phi":
+        elif node.op is Op.PHI:
             self._register(name, bits)
             firsts = [f"{name} <= {self._part(value, bits, AT_START)};" for value in node.args]
             self._on_start[self._carry_of[node].stage] += firsts
-        elif node.op == "carry" and node.partner and node.distance == 1:
+        elif node.op is Op.CARRY and node.partner and node.distance == 1:
             value = self._part(node.args[0], output_bits(node.partner), stage)
             self._stages[stage].append(f"{self._names[node.partner]} <= {value};")
-        elif node.op == "output":
+        elif node.op is Op.OUTPUT:
             value = self._part(node.args[0], bits, stage)
             if passes_through(self._graph, node):
                 self._wires.append(f"assign {name} = {value};")
@@ -167,7 +168,7 @@ class Datapath:
 
     def _expression(self, node: Node, bits: range) -> str:
         op, stage = node.op, node.stage
-        if op == "phi":
+        if op is Op.PHI:
             # Until the line has filled, no earlier iteration is that far ahead.
             carry = self._delayed[node]
             earlier = self._part(carry.args[0], bits, carry.stage + 1)
@@ -175,19 +176,19 @@ class Datapath:
             return f"at[{carry.stage + 1}] ? {earlier} : {firsts[0]}" if firsts else earlier
         if node.table:
             return f"{self._table(node.table, len(node.out))}[{self.value(node.args[0], stage)}]"
-        whole = {"mux": 0, "shl": 1}.get(op)
-        is_cut = op in (*BITWISE_OPS, "add", "sub", "shl")
+        whole = {Op.MUX: 0, Op.SHL: 1}.get(op)
+        is_cut = op in (*BITWISE_OPS, Op.ADD, Op.SUB, Op.SHL)
         a, *rest = (
             self._part(value, bits, stage) if is_cut and i != whole else self.value(value, stage)
             for i, value in enumerate(node.args)
         )
-        if op == "not":
+        if op is Op.NOT:
             return f"~{a}"
-        if op == "mux":
+        if op is Op.MUX:
             return f"{a} ? {rest[0]} : {rest[1]}"
-        if op == "smul":
+        if op is Op.SMUL:
             return f"$signed({a}) * $signed({rest[0]})"
-        if op == "ashr":
+        if op is Op.ASHR:
             return f"$signed({a}) >>> {rest[0]}"
         return f"{a} {_OPERATORS[op]} {rest[0]}"
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..graph import Bundle, Node, address_bits
+from ..graph import READ_OPS, Bundle, Node, Op, address_bits
 from .datapath import output_bits
 from .verilog_text import one_hot_mux
 from .wiring import CLOCK, Wiring
@@ -15,7 +15,6 @@ _SERVED = {
         *("WVALID", "WREADY", "WDATA", "WLAST", "BVALID", "BREADY"),
     ),
 }
-_READY = {"request": "request_ready", "bus": "transfer_ready", "await": "finished"}
 _INCREMENTING, _BUFFERABLE_AND_MODIFIABLE = 1, 3
 
 
@@ -63,7 +62,7 @@ def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node]) -> None
         for signal, (direction, bits, _) in signals.items()
     }
     for direction, names in _SERVED.items():
-        if mine := [node for node in accesses if node.op.endswith(direction)]:
+        if mine := [node for node in accesses if (node.op in READ_OPS) == (direction == "read")]:
             _connect_channel(wiring, bundle, mine, {name: pins.pop(name) for name in names})
     for signal, pin in pins.items():
         direction, bits, at_rest = signals[signal]
@@ -76,10 +75,10 @@ def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node]) -> None
 def _connect_channel(
     wiring: Wiring, bundle: Bundle, nodes: list[Node], pins: dict[str, str]
 ) -> None:
-    kind = "reader" if nodes[0].op.endswith("read") else "writer"
+    kind = "reader" if nodes[0].op in READ_OPS else "writer"
     name = f"{bundle.name}_{kind}"
-    requests = [node for node in nodes if node.op.startswith("request")]
-    transfers = [node for node in nodes if node.op.startswith("bus")]
+    requests = [node for node in nodes if node.op in (Op.REQUEST_READ, Op.REQUEST_WRITE)]
+    transfers = [node for node in nodes if node.op in (Op.BUS_READ, Op.BUS_WRITE)]
     bases = [
         (wiring.of(node, "go"), wiring.vectors.read(f"{node.pointer.name}_base", range(64)))
         for node in requests
@@ -100,8 +99,9 @@ def _connect_channel(
         nets["data"] = wiring.chosen(transfers, "go", "arg0")
         nets["finished"] = wiring.declare(f"{name}_finished")
     for node in nodes:
-        wiring.feed(node, "_ready", nets[_READY[node.op.split("_")[0]]])
-        if node.op == "await_write":
+        ready = "request_ready" if node in requests else "transfer_ready"
+        wiring.feed(node, "_ready", nets["finished" if node.op is Op.AWAIT_WRITE else ready])
+        if node.op is Op.AWAIT_WRITE:
             wiring.unread.append(wiring.of(node, "go"))
         elif node.live:
             wiring.feed(node, "", wiring.vectors.read(nets["data"], output_bits(node)))

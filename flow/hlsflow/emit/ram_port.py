@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..graph import Bank, Node, Unit, address_bits
+from ..graph import Bank, Node, Op, Unit, address_bits
 from ..schedule.scheduler import port_slot
 from .datapath import output_bits
 from .verilog_text import concatenation
@@ -11,10 +11,10 @@ from .wiring import Wiring
 
 def connect_ram(wiring: Wiring, bank: Bank, accesses: list[Node]) -> None:
     bits, width = bank.live.bit_length(), max(address_bits(bank.depth), 1)
-    stores = [node for node in accesses if node.op == "store"]
+    stores = [node for node in accesses if node.op is Op.STORE]
     ports: dict[int, list[Node]] = defaultdict(list)
     in_use: Counter[tuple[Unit, int]] = Counter()
-    for load in (node for node in accesses if node.op == "load"):
+    for load in (node for node in accesses if node.op is Op.LOAD):
         slot = (load.unit, port_slot(load.unit, load.stage))
         port, own = in_use[slot], output_bits(load)
         in_use[slot] += 1

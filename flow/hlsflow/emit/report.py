@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..front.interfaces import Interface
-from ..graph import Unit
+from ..graph import Op, Unit
 from ..schedule.delays import rough_luts
 from .top_module import banks_of, module_name
 
@@ -41,7 +41,7 @@ def _describe_unit(unit: Unit, units: list[Unit]) -> Report:
         "ii": unit.ii or None,
         "depth": unit.depth,
         "luts": round(sum(map(rough_luts, unit.nodes))),
-        "dsps": sum(node.op in ("mul", "smul") for node in unit.nodes),
+        "dsps": sum(node.op in (Op.MUL, Op.SMUL) for node in unit.nodes),
     }
 
 
@@ -61,7 +61,7 @@ def _describe_memories(units: list[Unit]) -> list[Report]:
         )
         for unit in units
         for node in unit.nodes
-        if node.op == "rom" and node.table
+        if node.op is Op.ROM and node.table
     }
     keys = ("name", "variable", "kind", "depth", "bits", "style")
     return [dict(zip(keys, memory, strict=True)) for memory in (*rams, *roms.values())]

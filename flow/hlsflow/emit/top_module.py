@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ..front.interfaces import Interface
-from ..graph import Bank, Bundle, Graph, Node, Unit, Value
+from ..graph import Bank, Bundle, Graph, Node, Op, Unit, Value
 from .control_port import connect_control
 from .datapath import input_name, output_bits
 from .master_port import connect_master

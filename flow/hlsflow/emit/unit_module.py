@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..graph import BUS_OPS, Graph, Node, Unit, Value
+from ..graph import BUS_OPS, EFFECT_OPS, Graph, Node, Op, Unit, Value
 from ..schedule.dependences import passes_through
 from .claims import check_claims
 from .datapath import Datapath, input_name, output_bits
@@ -31,7 +31,7 @@ class _Writer:
         self._declared: list[str] = []
         self._wires: list[str] = []
         self._handshakes = [node for node in unit.effects if node.op in BUS_OPS]
-        self._exit = next(node for node in unit.nodes if node.op == "exit")
+        self._exit = next(node for node in unit.nodes if node.op is Op.EXIT)
         # A delay line looks at tokens past the last stage.
         reach = (carry.stage + 2 for carry in unit.carries if carry.distance > 1)
         self._tokens = max([unit.depth, *reach, *(carry.stage + 1 for carry in unit.carries)])
@@ -93,24 +93,24 @@ class _Writer:
     def _connect(self, node: Node) -> None:
         """Give a node the ports that the top module joins to a RAM, a bus or another unit."""
         name, op = self._names[node], node.op
-        if op in ("load", "result") or (op == "bus_read" and node.live):
+        if op in (Op.LOAD, Op.RESULT) or (op is Op.BUS_READ and node.live):
             self._input(name, output_bits(node))
-        if op == "output":
+        if op is Op.OUTPUT:
             kind = "wire" if passes_through(self._graph, node) else "reg"
             bits = self._module.outputs[name] = output_bits(node)
             self._ports.append(f"output {kind} [{bits.stop - 1}:{bits.start}] {name}")
-        if op in ("load", "store", "call", *BUS_OPS):
+        if op in EFFECT_OPS:
             is_contested = node.bank and node.bank.is_contested
-            enable = "" if op == "load" and not is_contested else self._and_enable(node)
+            enable = "" if op is Op.LOAD and not is_contested else self._and_enable(node)
             self._output(f"{name}_go", self._fires(node.stage) + enable)
             arguments = node.args[1:]
-            if op == "store" and node.bank:
+            if op is Op.STORE and node.bank:
                 arguments[1] = arguments[1][: node.bank.live.bit_length()]
-            if op == "store":
+            if op is Op.STORE:
                 self._output(f"{name}_turn", f"at[{node.stage}]" + (enable if is_contested else ""))
             for index, value in enumerate(arguments):
                 self._output_value(node, f"arg{index}", value)
-        if op in ("call", *BUS_OPS):
+        if op in (Op.CALL, *BUS_OPS):
             self._ports.append(f"input wire {name}_{'done' if node.callee else 'ready'}")
 
     def _goes_on(self, node: Node) -> str:
@@ -126,7 +126,7 @@ class _Writer:
         return block("always @(posedge clk)", body)
 
     def _pipeline_control(self) -> list[str]:
-        again = next(node for node in self._unit.nodes if node.op == "again")
+        again = next(node for node in self._unit.nodes if node.op is Op.AGAIN)
         self._wires.append(
             f"assign done = {self._fires(self._exit.stage)} && !{self._goes_on(self._exit)};"
         )

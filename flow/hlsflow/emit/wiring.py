@@ -3,7 +3,7 @@
 from importlib.resources import files
 from string import Template
 
-from ..graph import Node, Unit
+from ..graph import Node, Op, Unit
 from .verilog_text import Vectors, any_of, instance, one_hot_mux
 
 CLOCK = {"clk": "ap_clk", "reset": "reset"}

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from ..graph import BUS_OPS, Bank, Node, Unit
+from ..graph import BUS_OPS, SHIFT_OPS, Bank, Node, Op, Unit
 
 REGISTER = 0.18  # clock to output, and set-up
 LUT_LEVEL = 0.31
@@ -14,18 +14,18 @@ MARGINS = (0.13, 0.10, 0.07, 0.04, 0.0)
 # Straight-line code has no recurrence, and pays for a stage only once a call.
 FUNCTION_MARGIN = 0.20
 _FIXED = {
-    "not": 0.0,
-    "and": 0.15,
-    "or": 0.15,
-    "xor": 0.17,
-    "mul": 2.0,
-    "smul": 2.0,
-    "rom": 0.75,
-    "carry": 0.25,
-    "again": 0.3,
+    Op.NOT: 0.0,
+    Op.AND: 0.15,
+    Op.OR: 0.15,
+    Op.XOR: 0.17,
+    Op.MUL: 2.0,
+    Op.SMUL: 2.0,
+    Op.ROM: 0.75,
+    Op.CARRY: 0.25,
+    Op.AGAIN: 0.3,
     # These reach into other units: a start fans out to every input, a done goes up the callers.
-    "call": 1.2,
-    "exit": 1.5,
+    Op.CALL: 1.2,
+    Op.EXIT: 1.5,
     # A handshake can stall the whole unit, so its arguments come straight from registers.
     **dict.fromkeys(BUS_OPS, math.inf),
 }
@@ -34,11 +34,11 @@ _RAM_OUT = {"block": 1.05, "distributed": 0.1, "ultra": 2.05}
 
 class Delays:
     def __init__(self, units: list[Unit]) -> None:
-        self._users: Counter[tuple[Bank, str]] = Counter(
+        self._users: Counter[tuple[Bank, Op]] = Counter(
             (node.bank, node.op) for unit in units for node in unit.effects if node.bank
         )
         self._selected: Counter[tuple[Unit, int]] = Counter()  # bits that each select steers
-        for node in (node for unit in units for node in unit.nodes if node.op == "mux"):
+        for node in (node for unit in units for node in unit.nodes if node.op is Op.MUX):
             self._selected[node.unit, node.args[0][0]] += node.live.bit_count()
 
     def through(self, node: Node) -> float:
@@ -46,29 +46,29 @@ class Delays:
         op = node.op
         if node.bank:
             return 0.75 + 0.2 * math.log2(self._users[node.bank, op]) + 0.3 * node.bank.is_contested
-        if op == "mux":
+        if op is Op.MUX:
             return 0.23 + 0.03 * math.log2(self._selected[node.unit, node.args[0][0]])
-        if op in ("add", "sub", "ult"):
-            bits = len(node.args[0]) if op == "ult" else node.live.bit_length()
-            return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op == "ult")
-        if op == "eq":
+        if op in (Op.ADD, Op.SUB, Op.ULT):
+            bits = len(node.args[0]) if op is Op.ULT else node.live.bit_length()
+            return 0.45 if bits <= 3 else 0.62 + 0.00625 * bits + 0.25 * (op is Op.ULT)
+        if op is Op.EQ:
             return LUT_LEVEL * max(math.log(_inputs(node), 3.5), 0.6) + 0.05
-        if op in ("shl", "lshr", "ashr"):
+        if op in SHIFT_OPS:
             return 0.17 + 0.3 * sum(bit > 1 for bit in node.args[1])
-        if op == "table":
+        if op is Op.TABLE:
             return 0.4 + 0.2 * max(len(node.args[0]) - 6, 0)
         return _FIXED.get(op, 0.0)
 
     @staticmethod
     def launch(node: Node) -> float | None:
         """When the output arrives in its cycle, if it does not chain from the arguments."""
-        if node.op == "load" and node.bank:
+        if node.op is Op.LOAD and node.bank:
             depth = node.bank.depth
             is_stacked = depth > 4096 or (depth > 512 and depth & (depth - 1))
             return _RAM_OUT[node.bank.style] + (2 * LUT_LEVEL if is_stacked else 0)
-        if node.op == "rom" and node.table:
+        if node.op is Op.ROM and node.table:
             return _RAM_OUT["block"]
-        return 0.9 if node.op == "bus_read" else None
+        return 0.9 if node.op is Op.BUS_READ else None
 
 
 def _inputs(node: Node) -> int:
@@ -77,12 +77,12 @@ def _inputs(node: Node) -> int:
 
 def rough_luts(node: Node) -> float:
     width = node.live.bit_count()
-    if node.op in ("shl", "lshr", "ashr"):
+    if node.op in SHIFT_OPS:
         return width * len(node.args[1]) / 2
-    if node.op in ("add", "sub"):
+    if node.op in (Op.ADD, Op.SUB):
         return node.live.bit_length()
-    if node.op in ("eq", "ult"):
-        return _inputs(node) / (5 if node.op == "eq" else 3)
-    if node.op == "table":
+    if node.op in (Op.EQ, Op.ULT):
+        return _inputs(node) / (5 if node.op is Op.EQ else 3)
+    if node.op is Op.TABLE:
         return float(width * max(2 ** len(node.args[0]) // 64, 1))
-    return width * {"mux": 0.6, "phi": 0.4, "and": 0.3, "or": 0.3, "xor": 0.4}.get(node.op, 0)
+    return width * {Op.MUX: 0.6, Op.PHI: 0.4, Op.AND: 0.3, Op.OR: 0.3, Op.XOR: 0.4}.get(node.op, 0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..elaborate.conditions import Conditions
 from ..errors import FlowError
-from ..graph import Bank, Bundle, Graph, Node, Unit
+from ..graph import Bank, Bundle, Graph, Node, Op, Unit
 
 
 class Order(NamedTuple):
@@ -42,7 +42,7 @@ class Dependences:
 
 def passes_through(graph: Graph, output: Node) -> bool:
     """Whether an output is a callee's own output register, which needs no copy."""
-    return all(node.op == "result" and node.is_steady for node in graph.owners(output.args[0]))
+    return all(node.op is Op.RESULT and node.is_steady for node in graph.owners(output.args[0]))
 
 
 def may_overlap(a: Node, b: Node) -> bool:
@@ -63,17 +63,17 @@ def find_dependences(graph: Graph, conditions: Conditions, unit: Unit) -> Depend
     """Also gives the unit its `exit` node, and a pipeline its `again` node."""
     graph.location = unit.location
     if unit.kind == "pipeline":
-        unit.nodes.append(graph.add("again", [(unit.goes_on_bit,)], 0, unit))
-    leave = graph.add("exit", [(unit.goes_on_bit,)], 0, unit)
+        unit.nodes.append(graph.add(Op.AGAIN, [(unit.goes_on_bit,)], 0, unit))
+    leave = graph.add(Op.EXIT, [(unit.goes_on_bit,)], 0, unit)
     unit.nodes.append(leave)
     found = Dependences()
     for node in unit.nodes:
-        wired = node.op == "output" and passes_through(graph, node)
+        wired = node.op is Op.OUTPUT and passes_through(graph, node)
         owners = [] if wired else graph.owners(*node.args)
         found.operands[node] = [owner for owner in owners if owner.unit is unit]
-        if node.op == "result" and node.partner:
+        if node.op is Op.RESULT and node.partner:
             found.order(node.partner, node, 1)
-        elif node.op == "output":
+        elif node.op is Op.OUTPUT:
             found.order(node, leave, 0)
     _order_shared_resources(unit, found)
     _group_calls(conditions, unit, found)
@@ -109,11 +109,13 @@ def _order_shared_resources(unit: Unit, found: Dependences) -> None:
 
 def _gap(unit: Unit, first: Node, second: Node) -> int | None:
     pair = (first.op, second.op)
-    if pair in (("load", "load"), ("call", "call")) or (first.pointer and unit.kind == "pipeline"):
+    if pair in ((Op.LOAD, Op.LOAD), (Op.CALL, Op.CALL)) or (
+        first.pointer and unit.kind == "pipeline"
+    ):
         return None
     # A RAM reads the old word, and a callee begins in the cycle after its start.
-    at_once = pair == ("load", "store") or (
-        second.op == "call" and first.op in ("store", "request_read", "request_write")
+    at_once = pair == (Op.LOAD, Op.STORE) or (
+        second.op is Op.CALL and first.op in (Op.STORE, Op.REQUEST_READ, Op.REQUEST_WRITE)
     )
     return 0 if at_once else 1
 
@@ -150,8 +152,8 @@ def _order_iterations(unit: Unit, found: Dependences) -> None:
             if first.bank is not second.bank or first is second or first.bank is None:
                 continue
             distance = 1
-            if (first.op, second.op) == ("store", "load"):
+            if (first.op, second.op) == (Op.STORE, Op.LOAD):
                 distance = unit.claims.get(first.bank, 1) or 0
-            if distance and "store" in (first.op, second.op):
-                gap = int(first.op == "store") - distance * unit.ii
+            if distance and Op.STORE in (first.op, second.op):
+                gap = int(first.op is Op.STORE) - distance * unit.ii
                 found.feedback.append(Order(first, second, gap))

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from itertools import combinations
 
-from ..graph import BUS_OPS, Bank, Graph, Node, Unit, Value, span
+from ..graph import BUS_OPS, Bank, Graph, Node, Op, Unit, Value, span
 from .dependences import may_overlap, wired_to_both
 
 _ALL = -1
-_PER_BIT = ("not", "and", "or", "xor", "phi", "carry", "output")
+_PER_BIT = (Op.NOT, Op.AND, Op.OR, Op.XOR, Op.PHI, Op.CARRY, Op.OUTPUT)
 
 
 def prune(graph: Graph, top: Unit) -> None:
@@ -19,13 +19,13 @@ def prune(graph: Graph, top: Unit) -> None:
             _collapse_delay_lines(graph, unit)
         for node in unit.effects:
             # An unwanted read is harmless, unless a claim is checked or another unit has the port.
-            bank = node.bank if node.op == "load" else None
+            bank = node.bank if node.op is Op.LOAD else None
             if bank and not (bank in unit.claims or bank.is_contested):
                 node.args[0] = (1,)
     liveness = _Liveness(graph, units)
     liveness.spread(top)
     for node in sorted(liveness.reached, key=lambda node: node.number):
-        if node.op != "call":
+        if node.op is not Op.CALL:
             node.args = [_masked(*each) for each in zip(node.args, _needs(node), strict=True)]
         node.unit.nodes.append(node)
     for unit in units:
@@ -74,15 +74,15 @@ def _needs(node: Node) -> list[int]:
     below = (1 << node.live.bit_length()) - 1
     if node.op in _PER_BIT:
         return [node.live] * len(node.args)
-    if node.op == "mux":
+    if node.op is Op.MUX:
         return [_ALL, node.live, node.live]
-    if node.op in ("add", "sub"):
+    if node.op in (Op.ADD, Op.SUB):
         return [below, below]
-    if node.op == "shl":
+    if node.op is Op.SHL:
         return [below, _ALL]
-    if node.op == "store" and node.bank:
+    if node.op is Op.STORE and node.bank:
         return [_ALL, _ALL, node.bank.live]
-    if node.op == "call":
+    if node.op is Op.CALL:
         return [_ALL] + [0] * (len(node.args) - 1)
     return [_ALL] * len(node.args)
 
@@ -99,13 +99,13 @@ class _Liveness:
         for node in (node for unit in units for node in unit.effects):
             if node.callee:
                 self.calls[node.callee].append(node)
-            if node.op == "store" and node.bank:
+            if node.op is Op.STORE and node.bank:
                 self._stores[node.bank].append(node)
 
     def spread(self, top: Unit) -> None:
         for unit in self._units:
             self._need((unit.goes_on_bit,), _ALL)
-            self._work.update({n: None for n in unit.effects if n.op in (*BUS_OPS, "call")})
+            self._work.update({n: None for n in unit.effects if n.op in (*BUS_OPS, Op.CALL)})
         for output in top.outputs:
             self._mark(output, (1 << len(output.args[0])) - 1)
         while self._work:
@@ -117,14 +117,14 @@ class _Liveness:
 
     def _follow(self, node: Node) -> None:
         """Go where a node's bits come from, other than its arguments."""
-        if node.op == "phi":
+        if node.op is Op.PHI:
             self._mark(self._carry_of[node], node.live)
         elif node.source:
             self._mark(node.source, node.live)
-        elif node.op == "input":
+        elif node.op is Op.INPUT:
             for call in self.calls[node.unit]:
                 self._need(call.args[1 + node.unit.inputs.index(node.out)], node.live)
-        elif node.op == "load" and node.bank and node.live & ~node.bank.live:
+        elif node.op is Op.LOAD and node.bank and node.live & ~node.bank.live:
             node.bank.live |= node.live
             self._work.update(dict.fromkeys(self._stores[node.bank]))
 

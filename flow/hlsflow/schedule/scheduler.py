@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 
 from ..elaborate.conditions import Conditions
 from ..errors import FlowError
-from ..graph import PURE_OPS, Graph, Node, Unit
+from ..graph import PURE_OPS, Graph, Node, Op, Unit
 from .delays import DONE_RELAY, FUNCTION_MARGIN, LUT_LEVEL, MARGINS, REGISTER, Delays
 from .dependences import Dependences, Order, find_dependences
 
-_MOVABLE_OPS = (*PURE_OPS, "rom", "load")
+_MOVABLE_OPS = (*PURE_OPS, Op.ROM, Op.LOAD)
 _SPARE_PASSES = 40
 
 
@@ -77,11 +77,11 @@ class _Scheduler:
         else:
             raise self._missed("a value does not come round in time", late[0].first)
         for node in unit.nodes:
-            if node.op == "again":
+            if node.op is Op.AGAIN:
                 if node.stage >= unit.ii:
                     raise self._missed("its exit test is not ready in time", node)
                 node.stage = unit.ii - 1
-        unit.depth = 1 + max(node.stage for node in unit.nodes if node.op != "result")
+        unit.depth = 1 + max(node.stage for node in unit.nodes if node.op is not Op.RESULT)
         for carry in unit.carries:
             assert carry.partner
             in_pipeline = carry.partner.stage + carry.distance * unit.ii - 1
@@ -91,12 +91,12 @@ class _Scheduler:
         unit.nodes = self._dependences.nodes
 
     def _check_ports(self) -> None:
-        uses: Counter[tuple[object, str]] = Counter()
+        uses: Counter[tuple[object, Op]] = Counter()
         for node in self._unit.effects if self._unit.kind == "pipeline" else ():
             if node.bank and _needs_port(node):
                 uses[node.bank, node.op] += 1
                 if uses[node.bank, node.op] > self._unit.ii:
-                    what = "read" if node.op == "load" else "write"
+                    what = "read" if node.op is Op.LOAD else "write"
                     raise FlowError(
                         f"loop '{self._unit.label}' misses II={self._unit.ii}: bank"
                         f" '{node.bank.name}' has one {what} port, and this {what} finds it taken",
@@ -105,7 +105,7 @@ class _Scheduler:
 
     def _as_soon_as_possible(self) -> None:
         finish: dict[Node, float] = {}
-        taken: set[tuple[object, str, int]] = set()
+        taken: set[tuple[object, Op, int]] = set()
         operands, before = self._dependences.operands, self._dependences.before
         for node in self._dependences.nodes:
             start = (self._earliest.get(node, 0), 0.0)
@@ -135,10 +135,10 @@ class _Scheduler:
             path.append(node)
             node = self._cause[node]
         lines = [
-            f"  stage {step.stage:3}  {min(self._through[step], 9):4.2f} ns  {step.op:7}"
+            f"  stage {step.stage:3}  {min(self._through[step], 9):4.2f} ns  {step.op!s:7}"
             f" {step.name or (step.bank.name if step.bank else ''):20} {step.location}"
             for step in reversed(path[path.index(node) :] if node else path)
-            if step.op != "not"
+            if step.op is not Op.NOT
         ]
         unit = self._unit
         heading = (
@@ -187,7 +187,7 @@ class _Scheduler:
 
 
 def _needs_port(node: Node) -> bool:
-    return node.bank is not None and not (node.op == "load" and node.bank.many_reads)
+    return node.bank is not None and not (node.op is Op.LOAD and node.bank.many_reads)
 
 
 def port_slot(unit: Unit, stage: int) -> int:
