@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "common/binary64.hpp"
-#include "common/reciprocal_table.hpp"
+#include "generated/reciprocal_table.hpp"
 
 namespace falcon {
 

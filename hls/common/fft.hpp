@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "common/complex.hpp"
-#include "common/fft_roots.hpp"
+#include "generated/fft_roots.hpp"
 
 namespace falcon {
 

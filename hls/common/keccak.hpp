@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "common/keccak_tables.hpp"
+#include "generated/keccak_tables.hpp"
 
 namespace falcon {
 

@@ -10,8 +10,8 @@
 
 #include "common/modq.hpp"
 #include "common/ntt_memory.hpp"
-#include "common/ntt_tables.hpp"
 #include "common/params.hpp"
+#include "generated/ntt_tables.hpp"
 
 namespace falcon {
 

@@ -13,13 +13,6 @@ constexpr bool kSmallPreset = true;
 constexpr bool kSmallPreset = false;
 #endif
 
-// A core that defines this before its includes gets smaller buffers in the stages that it shares.
-#ifdef FALCON_LITTLE_MEMORY
-constexpr bool kLittleMemory = true;
-#else
-constexpr bool kLittleMemory = false;
-#endif
-
 constexpr uint32_t kQ = 12289;
 constexpr int kMaxLogN = 10;
 constexpr int kMaxN = 1 << kMaxLogN;

@@ -21,17 +21,18 @@ enum ShakeCommand : uint8_t {
 };
 
 // The string is cut into chunks of whole blocks, and one is fetched while another is absorbed.
-// Its size differs between cores, so what depends on it is `static`.
-constexpr uint32_t kChunkBytes = (kLittleMemory ? 6 : 60) * kRateBytes;
-constexpr uint32_t kChunkBeats = kChunkBytes / kBeatBytes;
-constexpr uint32_t kChunkBufferBeats = kLittleMemory ? 64 : 512;
+// A chunk is the largest even number of blocks that leaves a beat of its buffer free.
+constexpr uint32_t chunk_bytes(uint32_t buffer_beats) {
+  return (buffer_beats - 1) / kRateWords * 2 * kRateBytes;
+}
+constexpr uint32_t kChunkBufferBeats = 512;
 // A nonce fills three beats but for their first word, so that the data starts on a beat.
 constexpr uint32_t kNonceBeats = beats_for(kNonceBytes);
 
 // Fills `chunk` with the nonce, if there is one, and then with up to a chunk and a beat of data.
-static inline void fetch_chunk(const Beat* data, uint32_t first_beat, uint32_t end_beat,
-                               bool with_nonce, const uint64_t nonce[kNonceWords],
-                               Beat chunk[kChunkBufferBeats]) {
+template <uint32_t BufferBeats>
+void fetch_chunk(const Beat* data, uint32_t first_beat, uint32_t end_beat, bool with_nonce,
+                 const uint64_t nonce[kNonceWords], Beat chunk[BufferBeats]) {
 #pragma HLS INLINE off
   const uint32_t nonce_words = with_nonce ? kNonceWords : 0;
 fetch_nonce:
@@ -46,9 +47,9 @@ fetch_nonce:
     }
   }
   const uint32_t start = with_nonce ? kNonceBeats : 0;
-  const uint32_t room = kChunkBeats + 1 - start;
+  const uint32_t room = chunk_bytes(BufferBeats) / kBeatBytes + 1 - start;
   const uint32_t left = first_beat < end_beat ? end_beat - first_beat : 0;
-  const uint32_t count = (left < room ? left : room) % kChunkBufferBeats;
+  const uint32_t count = (left < room ? left : room) % BufferBeats;
 fetch_data:
   for (uint32_t i = 0; i < count; ++i) {
 #pragma HLS PIPELINE II=1
@@ -57,10 +58,11 @@ fetch_data:
   }
 }
 
-static inline void wipe_shake(uint32_t len, Beat ping[kChunkBufferBeats],
-                              Beat pong[kChunkBufferBeats], SpongeSlice parked[kTurnSteps]) {
+template <uint32_t BufferBeats>
+void wipe_shake(uint32_t len, Beat ping[BufferBeats], Beat pong[BufferBeats],
+                SpongeSlice parked[kTurnSteps]) {
 #pragma HLS INLINE off
-  const uint32_t count = beats_up_to(len, kChunkBufferBeats - kTurnSteps) + kTurnSteps;
+  const uint32_t count = beats_up_to(len, BufferBeats - kTurnSteps) + kTurnSteps;
 wipe_shake:
   for (uint32_t i = 0; i < count; ++i) {
 #pragma HLS PIPELINE II=1
@@ -77,16 +79,19 @@ wipe_shake:
 //
 // The state lives in here, so a core has one call site, or all its calls under ALLOCATION.
 // `static` gives each core its own state in C simulation too.
-static inline void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords],
-                            const Beat* data, uint32_t len, uint32_t blocks, uint64_t stream[]) {
+template <uint32_t BufferBeats = kChunkBufferBeats>
+static void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords], const Beat* data,
+                     uint32_t len, uint32_t blocks, uint64_t stream[]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances=fetch_chunk limit=1
+#pragma HLS ALLOCATION function limit=1 instances=fetch_chunk<BufferBeats>
 #pragma HLS ALLOCATION function instances=run_sponge limit=1
-  static Beat ping[kChunkBufferBeats];
-  static Beat pong[kChunkBufferBeats];
+  constexpr uint32_t kChunkBytes = chunk_bytes(BufferBeats);
+  constexpr uint32_t kChunkBeats = kChunkBytes / kBeatBytes;
+  static Beat ping[BufferBeats];
+  static Beat pong[BufferBeats];
   static SpongeSlice parked[kTurnSteps];
   if (command == kShakeWipe) {
-    wipe_shake(len, ping, pong, parked);
+    wipe_shake<BufferBeats>(len, ping, pong, parked);
     return;
   }
   const bool with_nonce = command == kShakeNonceAndData;
@@ -94,7 +99,7 @@ static inline void shake256(ShakeCommand command, const uint64_t nonce[kNonceWor
   const uint32_t end_beat = absorbs ? beats_for(len) : 0;
   uint32_t left = absorbs ? len + (with_nonce ? kNonceBytes : 0) : 0;
   uint32_t next_beat = kChunkBeats - (with_nonce ? kNonceBeats : 0);
-  fetch_chunk(data, 0, end_beat, with_nonce, nonce, ping);
+  fetch_chunk<BufferBeats>(data, 0, end_beat, with_nonce, nonce, ping);
   bool resume = !absorbs;
   bool in_ping = true;
   bool is_last = false;
@@ -107,10 +112,10 @@ shake_chunks:
                            static_cast<uint16_t>(is_last ? blocks : 0), with_nonce, resume,
                            is_last && absorbs};
     if (in_ping) {
-      fetch_chunk(data, next_beat, end_beat, false, nonce, pong);
+      fetch_chunk<BufferBeats>(data, next_beat, end_beat, false, nonce, pong);
       run_sponge(ping, job, parked, stream);
     } else {
-      fetch_chunk(data, next_beat, end_beat, false, nonce, ping);
+      fetch_chunk<BufferBeats>(data, next_beat, end_beat, false, nonce, ping);
       run_sponge(pong, job, parked, stream);
     }
     left -= kChunkBytes;

@@ -7,8 +7,6 @@
 namespace falcon {
 namespace expand {
 
-// Eight lanes recover G in the time that the FFTs of g, f and F take.
-constexpr int kNttLanes = kSmallPreset ? 4 : 8;
 // Whether the leaves get a square root a cycle, or one adder that finds each bit by bit.
 constexpr bool kPipelinedRoots = !kSmallPreset;
 

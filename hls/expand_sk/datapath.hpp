@@ -13,7 +13,7 @@
 #include "common/binary64_divide.hpp"
 #include "common/fft.hpp"
 #include "expand_sk/memories.hpp"
-#include "expand_sk/pass_table.hpp"
+#include "generated/expand_passes.hpp"
 
 namespace falcon {
 namespace expand {

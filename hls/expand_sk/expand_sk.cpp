@@ -8,6 +8,7 @@
 
 using namespace falcon;
 using namespace falcon::expand;
+using namespace falcon::keys;
 
 uint32_t expand_sk(const Beat* private_key, uint32_t private_key_len, Beat* expanded_key,
                    uint32_t expanded_key_capacity, Beat* public_key, uint32_t public_key_capacity) {

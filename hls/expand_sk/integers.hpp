@@ -1,26 +1,18 @@
-// The integer side of expand_sk: decoding f, g and F, recovering G, and the public key.
+// The integer side of expand_sk: converting f, g and F, and recovering G.
 #ifndef FALCON_EXPAND_SK_INTEGERS_HPP
 #define FALCON_EXPAND_SK_INTEGERS_HPP
 
 #include <cstdint>
 
-#include "common/beats.hpp"
 #include "common/binary64_convert.hpp"
 #include "common/fft.hpp"
 #include "common/key_codec.hpp"
 #include "common/key_quotients.hpp"
 #include "expand_sk/memories.hpp"
+#include "stages/key/integers.hpp"
 
 namespace falcon {
 namespace expand {
-
-// Returns the header byte.
-inline uint8_t read_private_key(const Beat* private_key, uint32_t len,
-                                Beat encoded[kPrivateKeyBeats]) {
-#pragma HLS INLINE off
-  copy_beats(private_key, encoded, beats_up_to(len, kPrivateKeyBeats));
-  return static_cast<uint8_t>(encoded[0].low);
-}
 
 inline Status check_sizes(uint8_t header, uint32_t private_key_len, uint32_t expanded_key_capacity,
                           uint32_t public_key_capacity) {
@@ -58,41 +50,10 @@ coefficient_pairs:
   }
 }
 
-inline Status recover_big_g(Degree degree, Integers& key) {
+inline Status recover_big_g(Degree degree, keys::Integers& key) {
 #pragma HLS INLINE off
-  return key_quotients<kNttLanes, kWidth>(key.f, key.g, key.big_f, degree, key.residues, key.h,
-                                          key.big_g);
-}
-
-inline void write_public_key(const uint16_t h[kMaxN], Degree degree, Beat encoded[kPublicKeyBeats],
-                             Beat* public_key) {
-#pragma HLS INLINE
-  encode_public_key(h, degree, encoded);
-  copy_beats(encoded, public_key, beats_for(degree.public_key_bytes()));
-}
-
-// Writes the public key if `publish`, and then wipes every integer memory.
-inline void finish_integers(bool publish, Degree degree, Integers& key, Beat* public_key) {
-#pragma HLS INLINE off
-  if (publish) write_public_key(key.h, degree, key.encoded, public_key);
-  wipe_ntt_memory<kNttLanes>(key.residues);
-integer_words:
-  for (uint32_t i = 0; i < kMaxN / kWidth; ++i) {
-#pragma HLS PIPELINE II=1
-    if (i < kPrivateKeyBeats) {
-      key.encoded[i] = {0, 0};
-    }
-  integer_banks:
-    for (uint32_t bank = 0; bank < kWidth; ++bank) {
-#pragma HLS UNROLL
-      const uint32_t index = i * kWidth + bank;
-      key.f[index] = 0;
-      key.g[index] = 0;
-      key.big_f[index] = 0;
-      key.big_g[index] = 0;
-      key.h[index] = 0;
-    }
-  }
+  return key_quotients<keys::kNttLanes, keys::kWidth>(key.f, key.g, key.big_f, degree, key.residues,
+                                                      key.h, key.big_g);
 }
 
 }  // namespace expand

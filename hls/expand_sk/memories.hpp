@@ -5,10 +5,7 @@
 #include <cstdint>
 
 #include "common/complex.hpp"
-#include "common/key_codec.hpp"
-#include "common/ntt_memory.hpp"
 #include "common/params.hpp"
-#include "expand_sk/config.hpp"
 
 namespace falcon {
 namespace expand {
@@ -16,18 +13,6 @@ namespace expand {
 constexpr int kMaxPoints = kMaxN / 2;
 constexpr int kWorkWords = 8 * kMaxPoints / 2;
 constexpr int kTreeWords = kMaxLogN * kMaxPoints / 2;
-// Coefficients move in pairs, one for each bank of the working memory.
-constexpr int kWidth = 2;
-
-struct Integers {
-  Beat encoded[kPrivateKeyBeats];  // the private key, and later the public key
-  int8_t f[kMaxN];
-  int8_t g[kMaxN];
-  int8_t big_f[kMaxN];
-  int8_t big_g[kMaxN];
-  uint16_t h[kMaxN];
-  NttMemory<kNttLanes> residues;
-};
 
 enum Polynomial : uint8_t { kSmallF = 0, kSmallG = 1, kBigF = 2, kBigG = 3 };
 

@@ -9,8 +9,8 @@
 #include "common/fft.hpp"
 #include "common/interface.hpp"
 #include "expand_sk/config.hpp"
-#include "expand_sk/leaf.hpp"
 #include "expand_sk/memories.hpp"
+#include "stages/key/leaf.hpp"
 
 namespace falcon {
 namespace expand {
@@ -20,7 +20,7 @@ inline void normalise_leaf(uint32_t i, const Binary64& inverse_sigma, Leaves& le
   const uint32_t node = i / 2 % kMaxPoints;
   const bool right = (i & 1) != 0;
   const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
-  const Binary64 normalised = inverse_width<kPipelinedRoots>({leaf}, inverse_sigma);
+  const Binary64 normalised = keys::inverse_width<kPipelinedRoots>({leaf}, inverse_sigma);
   if (right) {
     leaves.right[node] = normalised;
   } else {
@@ -30,7 +30,8 @@ inline void normalise_leaf(uint32_t i, const Binary64& inverse_sigma, Leaves& le
 
 inline void normalise_leaves(Degree degree, Leaves& leaves) {
 #pragma HLS INLINE off
-  const Binary64 inverse_sigma = {degree.is_1024 ? kInverseSigma1024 : kInverseSigma512};
+  const Binary64 inverse_sigma = {degree.is_1024 ? keys::kInverseSigma1024
+                                                 : keys::kInverseSigma512};
   if (kPipelinedRoots) {
   leaf_roots:
     for (uint32_t i = 0; i < degree.n(); ++i) {

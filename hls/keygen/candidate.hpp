@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "common/shake.hpp"
-#include "keygen/gaussian_table.hpp"
+#include "generated/gaussian_table.hpp"
 #include "keygen/step.hpp"
 
 namespace falcon {

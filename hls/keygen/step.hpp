@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "common/params.hpp"
-#include "keygen/program.hpp"
+#include "generated/keygen_program.hpp"
 
 namespace falcon {
 namespace keygen_core {

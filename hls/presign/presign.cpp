@@ -4,10 +4,10 @@
 #include <cstdint>
 
 #include "common/key_codec.hpp"
-#include "expand_sk/integers.hpp"
 #include "presign/mask.hpp"
 #include "presign/syndrome.hpp"
 #include "presign/write_state.hpp"
+#include "stages/key/integers.hpp"
 
 namespace falcon {
 namespace token {
@@ -33,7 +33,7 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
                  uint32_t state_capacity, falcon::Beat* public_key, uint32_t public_key_capacity) {
   using namespace falcon;
   using namespace falcon::token;
-  using expand::kWidth;
+  using keys::kWidth;
 #pragma HLS INTERFACE m_axi port=private_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
 #pragma HLS INTERFACE m_axi port=public_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
 #pragma HLS INTERFACE m_axi port=seed bundle=gmem1 offset=slave depth=kCosimDataBeats
@@ -52,7 +52,7 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS AGGREGATE variable=seed compact=bit
 #pragma HLS AGGREGATE variable=state compact=bit
 #pragma HLS ALLOCATION function instances=write_spectrum limit=1
-  static expand::Integers key;
+  static keys::Integers key;
   static uint16_t mask[kMaskCoefficients];
   static Spectra spectra;
 #pragma HLS ARRAY_PARTITION variable=key.f type=cyclic factor=kWidth
@@ -67,7 +67,7 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS ARRAY_PARTITION variable=spectra.targets type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=spectra.samples type=complete dim=1
 
-  const uint8_t header = expand::read_private_key(private_key, private_key_len, key.encoded);
+  const uint8_t header = keys::read_private_key(private_key, private_key_len, key.encoded);
   Status status =
       check_presign(header, private_key_len, seed_len, state_capacity, public_key_capacity);
   if (status == kOk) {
@@ -82,7 +82,7 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
     write_spectrum(true, key.f, spectra, state);
   }
   // These three share no memory and run at the same time.
-  expand::finish_integers(status == kOk, kOnlineDegree, key, public_key);
+  keys::finish_integers(status == kOk, kOnlineDegree, key, public_key);
   wipe_spectra(spectra);
   wipe_mask(mask);
   return result_word(status, status == kOk ? kTokenStateBytes : 0);

@@ -5,14 +5,14 @@
 #include <cstdint>
 
 #include "common/key_quotients.hpp"
-#include "expand_sk/memories.hpp"
-#include "presign/engines.hpp"
 #include "presign/mask.hpp"
+#include "stages/key/integers.hpp"
+#include "stages/token/engines.hpp"
 
 namespace falcon {
 namespace token {
 
-static_assert(kLanes == expand::kNttLanes, "the memories of the integers are expand_sk's");
+static_assert(kLanes == keys::kNttLanes, "the memories of the integers are the key stage's");
 static_assert(kSmallF == 0 && kMask == 1 && kBigF == 2, "where load_key_rows puts f, g and F");
 
 constexpr uint32_t kQuotientSlot = 1;  // where key_quotients leaves h
@@ -60,15 +60,15 @@ place_mask_rows:
 }
 
 // Fills every slot of the state, and key.h. Returns the status of key_quotients.
-inline Status compute_residues(const uint16_t mask[kMaskCoefficients], expand::Integers& key) {
+inline Status compute_residues(const uint16_t mask[kMaskCoefficients], keys::Integers& key) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=execute_ntt limit=1
 #pragma HLS ALLOCATION function instances=place_mask limit=1
-  const Status status = key_quotients<kLanes, expand::kWidth, SharedNttEngine>(
+  const Status status = key_quotients<kLanes, keys::kWidth, SharedNttEngine>(
       key.f, key.g, key.big_f, kOnlineDegree, key.residues, key.h, key.big_g);
   execute_ntt(ntt_forward(kPublicKey, kQuotientSlot), key.residues);
   execute_ntt(ntt_scale(kPublicKey, kPublicKey), key.residues);
-  load_key_rows<kLanes, expand::kWidth>(key.f, key.g, key.big_f, kOnlineDegree, key.residues);
+  load_key_rows<kLanes, keys::kWidth>(key.f, key.g, key.big_f, kOnlineDegree, key.residues);
   place_mask(kMask, mask, key.residues);
 syndrome_steps:
   for (uint32_t step = 0; step < kSyndromeSteps; ++step) {

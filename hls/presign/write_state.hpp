@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "presign/engines.hpp"
-#include "presign/state.hpp"
+#include "stages/token/engines.hpp"
+#include "stages/token/state.hpp"
 
 namespace falcon {
 namespace token {

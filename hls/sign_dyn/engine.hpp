@@ -1,7 +1,7 @@
 // sign_tree's arithmetic, c + (a - b) w once a tick, on operands from anywhere in the pool.
 //
 // With a reciprocal beside it, that is enough for the FFTs, the Gram matrix and LDL too. An absent
-// operand is +0, which is harmless for the reason that sign_tree/engine.hpp gives.
+// operand is +0, which is harmless for the reason that stages/sign/engine.hpp gives.
 #ifndef FALCON_SIGN_DYN_ENGINE_HPP
 #define FALCON_SIGN_DYN_ENGINE_HPP
 
@@ -9,9 +9,9 @@
 
 #include "common/binary64_divide.hpp"
 #include "common/fft.hpp"
+#include "generated/dyn_steps.hpp"
 #include "sign_dyn/pool.hpp"
-#include "sign_dyn/step_tables.hpp"
-#include "sign_tree/engine.hpp"
+#include "stages/sign/engine.hpp"
 
 namespace falcon {
 namespace dyn {

@@ -7,9 +7,9 @@
 #include "common/binary64_convert.hpp"
 #include "common/key_codec.hpp"
 #include "common/key_quotients.hpp"
-#include "expand_sk/integers.hpp"
 #include "sign_dyn/pool.hpp"
-#include "sign_tree/digest.hpp"
+#include "stages/key/integers.hpp"
+#include "stages/sign/digest.hpp"
 
 namespace falcon {
 namespace dyn {
@@ -36,7 +36,7 @@ inline Status complete_key(Degree degree, Integers& key, Pool pool, Beat* public
   const Status divided =
       key_quotients<kNttLanes, kWidth>(key.f, key.g, key.big_f, degree, pool, key.point, key.big_g);
   const Status status = decoded == kOk ? divided : decoded;
-  if (status == kOk) expand::write_public_key(key.point, degree, key.encoded, public_key);
+  if (status == kOk) keys::write_public_key(key.point, degree, key.encoded, public_key);
   return status;
 }
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "common/fft.hpp"
-#include "sign_dyn/step_tables.hpp"
+#include "generated/dyn_steps.hpp"
 
 namespace falcon {
 namespace dyn {

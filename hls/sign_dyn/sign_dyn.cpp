@@ -1,5 +1,4 @@
 // Falcon signing straight from the private key, in little memory.
-#define FALCON_LITTLE_MEMORY
 #include "sign_dyn/sign_dyn.hpp"
 
 #include <cstdint>
@@ -8,14 +7,16 @@
 #include "common/params.hpp"
 #include "sign_dyn/integers.hpp"
 #include "sign_dyn/walk.hpp"
-#include "sign_tree/digest.hpp"
-#include "sign_tree/encoder.hpp"
-#include "sign_tree/job.hpp"
-#include "sign_tree/norm.hpp"
+#include "stages/sign/digest.hpp"
+#include "stages/sign/encoder.hpp"
+#include "stages/sign/job.hpp"
+#include "stages/sign/norm.hpp"
 
 namespace falcon {
 namespace dyn {
 namespace {
+
+constexpr uint32_t kHashBufferBeats = 64;
 
 Status check_key_sizes(uint8_t header, uint32_t key_len, uint32_t public_key_capacity) {
   const Status status = check_key_header(kPrivateKeyHeader, header, key_len);
@@ -27,8 +28,9 @@ sign::GeneratorKey digest(bool scrubs, const Beat* message, const Beat* entropy,
                           uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
                           uint16_t point[kMaxN]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances=shake256 limit=1
-  return sign::hash_job(scrubs, message, entropy, item, attempt, degree, nonce, point);
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kHashBufferBeats>
+  return sign::hash_job<kHashBufferBeats>(scrubs, message, entropy, item, attempt, degree, nonce,
+                                          point);
 }
 
 uint32_t sign_job(sign::Job job, const Beat* message, const Beat* entropy, uint32_t format,
@@ -119,7 +121,7 @@ uint32_t sign_dyn(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS ARRAY_PARTITION variable=key.point type=cyclic factor=sign::kPointBanks
 #pragma HLS ARRAY_PARTITION variable=pool type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=pool type=complete dim=2
-  const uint8_t header = expand::read_private_key(private_key, private_key_len, key.encoded);
+  const uint8_t header = keys::read_private_key(private_key, private_key_len, key.encoded);
   Status refusal = dyn::check_key_sizes(header, private_key_len, public_key_capacity);
   if (refusal == kOk) refusal = sign::check_request(format, signature_capacity, item_count);
   const Status common =

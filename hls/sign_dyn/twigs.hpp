@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "expand_sk/leaf.hpp"
 #include "sign_dyn/pool.hpp"
-#include "sign_tree/quartet.hpp"
+#include "stages/key/leaf.hpp"
+#include "stages/sign/quartet.hpp"
 
 namespace falcon {
 namespace dyn {
@@ -20,15 +20,15 @@ using sign::Twig;
 // Returns whether every leaf is a width that the sampler allows.
 inline bool make_twigs(const Pool pool, Degree degree, Twig twigs[kBranchTwigs]) {
 #pragma HLS INLINE off
-  const Binary64 inverse_sigma = {degree.is_1024 ? expand::kInverseSigma1024
-                                                 : expand::kInverseSigma512};
+  const Binary64 inverse_sigma = {degree.is_1024 ? keys::kInverseSigma1024
+                                                 : keys::kInverseSigma512};
   bool sound = true;
 twig_parts:
   for (uint32_t i = 0; i < 3 * kBranchTwigs; ++i) {
 #pragma HLS PIPELINE II=1
     const Cell cell = cell_at(kLeavesPlace, i % 128);
     const Complex value = read_row(pool, cell.row).from(cell.bank);
-    const Binary64 width = expand::inverse_width<true>(value.re, inverse_sigma);
+    const Binary64 width = keys::inverse_width<true>(value.re, inverse_sigma);
     const uint32_t part = i / kBranchTwigs % 4;
     if (part == 0) twigs[i % kBranchTwigs].lower_inverse_sigma = width;
     if (part == 1) twigs[i % kBranchTwigs].upper_inverse_sigma = width;

@@ -7,14 +7,15 @@
 #include "sign_dyn/engine.hpp"
 #include "sign_dyn/integers.hpp"
 #include "sign_dyn/twigs.hpp"
-#include "sign_tree/generator.hpp"
+#include "stages/sign/generator.hpp"
 
 namespace falcon {
 namespace dyn {
 
 using sign::kRingBanks;
-using sign::kRingRows;
 using sign::refill;
+
+constexpr uint32_t kRingRows = 8 * sign::kRowsInBuffer;
 
 // Where an attempt leaves the lattice point: its two polynomials, from the start of the pool.
 struct LatticeInPool {
@@ -44,7 +45,7 @@ inline bool find_lattice_point(const Integers& key, sign::GeneratorKey generator
                                Pool pool) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
-#pragma HLS ALLOCATION function instances=refill limit=1
+#pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
   const uint8_t end = degree.is_1024 ? kLegs : kLegsOf512;
   uint16_t couples = 0;
   uint16_t position = 0;

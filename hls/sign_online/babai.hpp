@@ -10,7 +10,7 @@
 
 #include "common/binary64_convert.hpp"
 #include "common/key_quotients.hpp"
-#include "presign/engines.hpp"
+#include "stages/token/engines.hpp"
 
 namespace falcon {
 namespace token {

@@ -5,10 +5,10 @@
 #include <cstdint>
 
 #include "common/online_params.hpp"
-#include "presign/engines.hpp"
-#include "sign_tree/encoder.hpp"
-#include "sign_tree/norm.hpp"
-#include "verify/arithmetic.hpp"
+#include "stages/sign/encoder.hpp"
+#include "stages/sign/norm.hpp"
+#include "stages/token/engines.hpp"
+#include "stages/verify/arithmetic.hpp"
 
 namespace falcon {
 namespace token {

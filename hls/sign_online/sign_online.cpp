@@ -7,7 +7,7 @@
 #include "sign_online/babai.hpp"
 #include "sign_online/release.hpp"
 #include "sign_online/target.hpp"
-#include "sign_tree/encoder.hpp"
+#include "stages/sign/encoder.hpp"
 
 namespace falcon {
 namespace token {

@@ -6,10 +6,10 @@
 
 #include "common/hash_to_point.hpp"
 #include "common/shake.hpp"
-#include "presign/engines.hpp"
-#include "presign/state.hpp"
-#include "sign_tree/digest.hpp"
-#include "sign_tree/key_loader.hpp"
+#include "stages/sign/digest.hpp"
+#include "stages/sign/key_loader.hpp"
+#include "stages/token/engines.hpp"
+#include "stages/token/state.hpp"
 
 namespace falcon {
 namespace token {

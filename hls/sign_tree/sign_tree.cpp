@@ -5,13 +5,13 @@
 
 #include "common/interface.hpp"
 #include "common/params.hpp"
-#include "sign_tree/config.hpp"
-#include "sign_tree/digest.hpp"
-#include "sign_tree/encoder.hpp"
-#include "sign_tree/job.hpp"
-#include "sign_tree/key_loader.hpp"
-#include "sign_tree/norm.hpp"
 #include "sign_tree/walk.hpp"
+#include "stages/sign/config.hpp"
+#include "stages/sign/digest.hpp"
+#include "stages/sign/encoder.hpp"
+#include "stages/sign/job.hpp"
+#include "stages/sign/key_loader.hpp"
+#include "stages/sign/norm.hpp"
 
 namespace falcon {
 namespace sign {

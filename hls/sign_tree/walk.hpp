@@ -4,13 +4,15 @@
 
 #include <cstdint>
 
-#include "sign_tree/engine.hpp"
-#include "sign_tree/generator.hpp"
-#include "sign_tree/key_loader.hpp"
-#include "sign_tree/quartet.hpp"
+#include "stages/sign/engine.hpp"
+#include "stages/sign/generator.hpp"
+#include "stages/sign/key_loader.hpp"
+#include "stages/sign/quartet.hpp"
 
 namespace falcon {
 namespace sign {
+
+constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 
 // The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
 // that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
@@ -21,7 +23,7 @@ inline bool find_lattice_point(const Beat* key, bool loads_tree, GeneratorKey ge
                                Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
-#pragma HLS ALLOCATION function instances=refill limit=1
+#pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
   const uint32_t opening = degree.is_1024 ? kOpeningRun + 1 : kOpeningRun;
   run_steps(opening, 0, basis, targets, samples);
   uint16_t couples = refill(generator, 0, 0, kRunRefills[opening], ring);

@@ -14,9 +14,9 @@
 
 #include "common/interface.hpp"
 #include "common/params.hpp"
-#include "verify/arithmetic.hpp"
-#include "verify/config.hpp"
-#include "verify/stages.hpp"
+#include "stages/verify/arithmetic.hpp"
+#include "stages/verify/config.hpp"
+#include "stages/verify/units.hpp"
 
 using namespace falcon;
 using namespace falcon::verifier;

@@ -8,9 +8,9 @@
 #include "common/interface.hpp"
 #include "common/online_params.hpp"
 #include "common/params.hpp"
-#include "verify/config.hpp"
-#include "verify/signature_decoder.hpp"
-#include "verify/stages.hpp"
+#include "stages/verify/config.hpp"
+#include "stages/verify/signature_decoder.hpp"
+#include "stages/verify/units.hpp"
 
 namespace falcon {
 namespace verifier {

@@ -7,9 +7,9 @@
 #include "common/interface.hpp"
 #include "common/online_params.hpp"
 #include "common/params.hpp"
-#include "verify/arithmetic.hpp"
-#include "verify/config.hpp"
-#include "verify/stages.hpp"
+#include "stages/verify/arithmetic.hpp"
+#include "stages/verify/config.hpp"
+#include "stages/verify/units.hpp"
 #include "verify_online/parts.hpp"
 
 namespace falcon {

@@ -84,7 +84,7 @@ def headers() -> dict[str, str]:
     passes = schedule(9) + schedule(10)
     starts = [0, len(schedule(9)), len(passes)]
     return cpp.header(
-        "expand_sk/pass_table.hpp",
+        "generated/expand_passes.hpp",
         cpp.array(
             "uint8_t",
             "kExpandPassesStart",

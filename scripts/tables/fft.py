@@ -27,7 +27,7 @@ def headers() -> dict[str, str]:
     table = roots()
     formula = "(pi rev(k) / 1024) as binary64, where rev reverses ten bits. Entry 0 is unused."
     return cpp.header(
-        "common/fft_roots.hpp",
+        "generated/fft_roots.hpp",
         cpp.array("uint64_t", "kRootRe", [binary64_bits(w.real) for w in table], "cos" + formula),
         cpp.array("uint64_t", "kRootIm", [binary64_bits(w.imag) for w in table], "sin" + formula),
     )

@@ -28,7 +28,7 @@ def rotations() -> list[int]:
 
 def headers() -> dict[str, str]:
     return cpp.header(
-        "common/keccak_tables.hpp",
+        "generated/keccak_tables.hpp",
         cpp.array("uint64_t", "kKeccakRoundConstants", round_constants(), "Iota, by round."),
         cpp.array("uint8_t", "kKeccakRotations", rotations(), "Rho, for lane x + 5y."),
     )

@@ -368,7 +368,7 @@ def headers() -> dict[str, str]:
         "kStoreWords": program.bases[-1][1].end,
     }
     return cpp.header(
-        "keygen/program.hpp",
+        "generated/keygen_program.hpp",
         "namespace keygen_core {\n",
         enumeration(Op),
         enumeration(Flag),
@@ -378,7 +378,7 @@ def headers() -> dict[str, str]:
         *columns([each for depth in range(9, 1, -1) for each in rounds_at(depth)]),
         "}  // namespace keygen_core\n",
     ) | cpp.header(
-        "keygen/gaussian_table.hpp",
+        "generated/gaussian_table.hpp",
         cpp.array(
             "uint64_t",
             "kKeyGaussian",

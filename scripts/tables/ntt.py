@@ -14,4 +14,6 @@ def roots() -> list[int]:
 
 def headers() -> dict[str, str]:
     comment = "psi^bitreverse(i) mod q, where psi is the least root of x^1024 + 1."
-    return cpp.header("common/ntt_tables.hpp", cpp.array("uint16_t", "kNttRoots", roots(), comment))
+    return cpp.header(
+        "generated/ntt_tables.hpp", cpp.array("uint16_t", "kNttRoots", roots(), comment)
+    )

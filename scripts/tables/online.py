@@ -42,7 +42,7 @@ def step_tables() -> dict[str, str]:
         ticks.append(sum(lengths))
         words += (step.encoded(length) for step, length in zip(steps, lengths, strict=True))
     return cpp.header(
-        "presign/step_tables.hpp",
+        "generated/online_steps.hpp",
         "// Where each run takes its polynomial from `samples` and leaves it in `targets`.\n"
         f"constexpr uint32_t kPolynomialAddress = {FIRST};\n",
         cpp.array("uint8_t", "kOnlineRunStart", [*starts, 0], "Each run's place in kOnlineSteps."),
@@ -54,7 +54,7 @@ def step_tables() -> dict[str, str]:
 def headers() -> dict[str, str]:
     label = [int.from_bytes(LABEL[i : i + 8], "little") for i in range(0, len(LABEL), 8)]
     return step_tables() | cpp.header(
-        "presign/mask_table.hpp",
+        "generated/mask_table.hpp",
         f"constexpr uint32_t kMaskTableSigma = {SIGMA};\n"
         f"constexpr int32_t kMaskInnerFactor = {INNER};\n"
         f"constexpr int32_t kMaskOuterFactor = {OUTER};\n",

@@ -25,7 +25,7 @@ def tangent(index: int) -> tuple[int, int]:
 def headers() -> dict[str, str]:
     bases, slopes = zip(*map(tangent, range(1 << INDEX_BITS)), strict=True)
     return cpp.header(
-        "common/reciprocal_table.hpp",
+        "generated/reciprocal_table.hpp",
         cpp.array(
             "uint32_t",
             "kReciprocalBase",

@@ -154,4 +154,4 @@ def headers() -> dict[str, str]:
     with mpmath.workprec(160):
         base_scale = float(1 / (2 * mpmath.mpf(SIGMA_MAX) ** 2))
         declarations = exact_constants(base_scale) + approximate_constants(base_scale)
-    return cpp.header("sign_tree/sampler_tables.hpp", *declarations)
+    return cpp.header("generated/sampler_tables.hpp", *declarations)

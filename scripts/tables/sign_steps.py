@@ -1,6 +1,6 @@
 """The programs of sign_tree's engine: ffSampling's recursion, unrolled and timed.
 
-hls/sign_tree/engine.hpp says what a step does. A run is the steps between two quartets.
+hls/stages/sign/engine.hpp says what a step does. A run is the steps between two quartets.
 """
 
 from collections.abc import Hashable, Sequence
@@ -216,7 +216,7 @@ def headers() -> dict[str, str]:
         return cpp.array(element, name, values + [0] * (16 - len(values)), comment)
 
     return cpp.header(
-        "sign_tree/step_tables.hpp",
+        "generated/sign_steps.hpp",
         f"constexpr int kStepDistance = {DISTANCE};\n"
         "// Run r crosses a node of level r + 2. Then come these, for degree 512 and then 1024.\n"
         f"constexpr uint32_t kOpeningRun = {len(crossings)};\n"

@@ -1,12 +1,8 @@
 // Records the centre and width of every sample of a signer, and of the reference.
-#if SIGNS_DYN
-#define FALCON_LITTLE_MEMORY
-#endif
-
 #include <cstdint>
 #include <vector>
 
-#include "sign_tree/sampler.hpp"
+#include "stages/sign/sampler.hpp"
 
 namespace {
 

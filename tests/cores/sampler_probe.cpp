@@ -2,13 +2,14 @@
 #include <cstdint>
 #include <cstring>
 
-#include "sign_tree/sampler.hpp"
+#include "stages/sign/sampler.hpp"
 
 using namespace falcon;
 using namespace falcon::sign;
 
 namespace {
 
+constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 uint64_t ring[kRingBanks][kRingRows];
 
 Pair finish(Pair pair, Complex centres, Binary64 inverse_sigma, Degree degree) {

@@ -4,7 +4,7 @@
 
 #include "common/key_codec.hpp"
 #include "harness.hpp"
-#include "verify/signature_decoder.hpp"
+#include "stages/verify/signature_decoder.hpp"
 
 using namespace falcon;
 using namespace fuzz;

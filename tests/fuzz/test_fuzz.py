@@ -73,12 +73,27 @@ def test_every_rejection_of_a_key_candidate_under_the_sanitizers(preset, tmp_pat
 @pytest.mark.parametrize(
     ("target", "file", "sound", "faulty"),
     [
-        ("signature", "verify/signature_decoder.hpp", "is_minus_zero ||", ""),
-        ("signature", "verify/signature_decoder.hpp", "> kMaxHighPart", "> kMaxHighPart + 1"),
-        ("signature", "verify/signature_decoder.hpp", "is_at_last && piece.has_one_left", "false"),
+        ("signature", "stages/verify/signature_decoder.hpp", "is_minus_zero ||", ""),
+        (
+            "signature",
+            "stages/verify/signature_decoder.hpp",
+            "> kMaxHighPart",
+            "> kMaxHighPart + 1",
+        ),
+        (
+            "signature",
+            "stages/verify/signature_decoder.hpp",
+            "is_at_last && piece.has_one_left",
+            "false",
+        ),
         ("private_key", "common/key_codec.hpp", "big != -128", "true"),
         ("public_key", "common/key_codec.hpp", "value < kQ", "value <= kQ"),
-        ("verify", "verify/stages.hpp", "beats_up_to(len, kSignatureBeats)", "beats_for(len)"),
+        (
+            "verify",
+            "stages/verify/units.hpp",
+            "beats_up_to(len, kSignatureBeats)",
+            "beats_for(len)",
+        ),
         ("presign", "presign/presign.cpp", "state_capacity < kTokenStateBytes ||", ""),
         ("verify_online", "verify_online/parts.hpp", "len >= kOnlinePrefixBytes", "true"),
         ("verify_online", "verify_online/verify_online.cpp", "<= bound", "% (1 << 27) <= bound"),

@@ -104,7 +104,7 @@ def headers() -> dict[str, str]:
     branch_runs = legs_of(branch.events)
     assert len(branch_runs) == TWIGS + 1
     return cpp.header(
-        "sign_dyn/step_tables.hpp",
+        "generated/dyn_steps.hpp",
         f"constexpr int kDynStepDistance = {DISTANCE};\n"
         "// With one more that is never written.\n"
         f"constexpr uint32_t kPoolRows = {rows + 1};\n"

@@ -1,0 +1,191 @@
+// One pipelined complex datapath for all arithmetic on whole polynomials, driven by a step table.
+//
+// Each tick computes p = (a - b) w, and then c + p and c - p. The operations differ in operands:
+//
+//   split          t[2u], t[2u + 1]  ->  halved sum, halved difference times the conjugate root
+//   merge          z0[u], z1[u]      ->  z0 + root z1, z0 - root z1
+//   correct        t0 + (t1 - z1) l10
+//   multiply       z b, and with multiply-add t + z b
+//   divide         t times +-1/q
+//
+// An absent operand is +0. That can flip the sign of a zero result, but every value reaches the
+// sampler through a split, which leaves no minus zero here or in the reference.
+#ifndef FALCON_STAGES_SIGN_ENGINE_HPP
+#define FALCON_STAGES_SIGN_ENGINE_HPP
+
+#include <cstdint>
+
+#include "common/fft.hpp"
+#include "generated/sign_steps.hpp"
+#include "stages/sign/memories.hpp"
+
+namespace falcon {
+namespace sign {
+
+// In the order of scripts/tables/sign_steps.py.
+enum Operation : uint8_t {
+  kSplit,
+  kMerge,
+  kCorrect,
+  kMultiply,
+  kMultiplyAdd,
+  kDivideByQ,
+  kDivideByMinusQ
+};
+
+constexpr Binary64 kInverseQ = {0x3F1554E39097A782U};
+
+struct Step {
+  uint32_t operation;
+  uint32_t count;  // busy ticks, a power of two; idle ones follow
+  uint32_t last_tick;
+  uint32_t target;
+  uint32_t sample;
+  uint32_t out;
+  uint32_t factor;  // an address in the key, or the first root of a split or merge
+};
+
+constexpr uint32_t step_field(uint64_t word, int first, int bits) {
+  return static_cast<uint32_t>(word >> first) & ((1U << bits) - 1);
+}
+
+inline Step decode_step(uint64_t word) {
+  return {step_field(word, 0, 3),   (1U << step_field(word, 3, 4)) % 1024,
+          step_field(word, 7, 10),  step_field(word, 17, 11),
+          step_field(word, 28, 11), step_field(word, 39, 11),
+          step_field(word, 50, 13)};
+}
+
+// Two points whose addresses differ in one bit, and which of them take part.
+struct Access {
+  uint32_t first;
+  uint32_t second;
+  bool uses_first;
+  bool uses_second;
+};
+
+inline Access access_at(uint32_t base, uint32_t count, uint32_t tick, bool adjacent,
+                        bool uses_first, bool uses_second) {
+  const uint32_t first = (base | (adjacent ? 2 * tick : tick)) % (2 * kWorkRows);
+  return {first, first ^ (adjacent ? 1 : count), uses_first, uses_second};
+}
+
+template <uint32_t Rows>
+ComplexPair load(const Complex work[2][Rows], Access access) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(access.first);
+  const uint32_t first_row = access.uses_first ? access.first / 2 : 0;
+  const uint32_t second_row = access.uses_second ? access.second / 2 : 0;
+  return swapped_if(
+      swap, {work[0][swap ? second_row : first_row], work[1][swap ? first_row : second_row]});
+}
+
+// `banked` holds the even bank's value first.
+template <uint32_t Rows>
+void store(Complex work[2][Rows], Access access, bool enabled, ComplexPair banked) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(access.first);
+  if (enabled && (swap ? access.uses_second : access.uses_first)) {
+    work[0][(swap ? access.second : access.first) / 2] = banked.first;
+  }
+  if (enabled && (swap ? access.uses_first : access.uses_second)) {
+    work[1][(swap ? access.first : access.second) / 2] = banked.second;
+  }
+}
+
+// The w of a tick. Where the datapath forms 0 - z, it is negated to make up for that.
+inline Complex multiplier(const Step& step, uint32_t tick, uint32_t twig, const Complex key[]) {
+#pragma HLS INLINE
+  const bool splits = step.operation == kSplit;
+  const bool rotates = splits || step.operation == kMerge;
+  const bool divides = step.operation >= kDivideByQ;
+  const Complex root = fft_root(step.factor | (tick & (step.factor / 2 - 1)));
+  const uint32_t place = (twig & ~(step.count - 1)) | (tick & (step.count - 1));
+  const Complex from_key = key[step.factor / kMaxPoints * kMaxPoints + place % kMaxPoints];
+  const Complex constant = {negated_if(step.operation == kDivideByMinusQ, kInverseQ), kZero};
+  const Complex factor = select(step.operation == kCorrect, from_key, -from_key);
+  return select(rotates, select(splits, half(conjugate(root)), -root),
+                select(divides, constant, factor));
+}
+
+template <uint32_t Rows>
+void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[],
+             Complex targets[2][Rows], Complex samples[2][Rows]) {
+#pragma HLS INLINE
+  const bool busy = tick < step.count;
+  const bool splits = step.operation == kSplit;
+  const bool merges = step.operation == kMerge;
+  const bool corrects = step.operation == kCorrect;
+  const bool divides = step.operation >= kDivideByQ;
+  const bool adds_target = splits || corrects || step.operation == kMultiplyAdd;
+  const ComplexPair t =
+      load(targets, access_at(step.target, step.count, tick, splits, busy && adds_target,
+                              busy && (splits || corrects || divides)));
+  const ComplexPair z = load(samples, access_at(step.sample, step.count, tick, false,
+                                                busy && merges, busy && !splits && !divides));
+  const Access to = access_at(step.out, step.count, tick, merges, busy, busy && (splits || merges));
+
+  // Negating w exchanges c + p and c - p, and so steers them to their banks without a multiplexer.
+  const bool swap = odd_parity(to.first);
+  const Complex w = multiplier(step, tick, twig, key);
+  const SumAndDifference<Complex> mixed =
+      add_and_subtract(t.second, select(splits, t.first, z.second));
+  const Complex product =
+      mixed.difference * Complex{negated_if(swap, w.re), negated_if(swap, w.im)};
+  const Complex addend = select(merges, z.first, select(splits, kComplexZero, t.first));
+  const SumAndDifference<Complex> out = add_and_subtract(addend, product);
+  const Complex even_half = half(mixed.sum);
+  store(targets, to, !merges,
+        {select(splits && !swap, even_half, out.sum),
+         select(splits && swap, even_half, out.difference)});
+  store(samples, to, merges, {out.sum, out.difference});
+}
+
+// Streams the steps of one run through the pipeline without draining it. `key` is the tree, in
+// which `twig` picks the node of each level, or the basis with `twig` 0.
+template <typename Table, uint32_t Rows>
+void stream_steps(uint32_t run, uint32_t twig, const Complex key[], Complex targets[2][Rows],
+                  Complex samples[2][Rows]) {
+#pragma HLS INLINE
+  const uint32_t ticks = Table::ticks(run);
+  uint64_t current = Table::first_step(run);
+  uint8_t next_index = Table::later_steps(run);
+  // A delay line, which keeps the ROM out of the loop's recurrence.
+  uint64_t fetched = 0;
+  uint64_t next = 0;
+  uint16_t tick = 0;
+engine_ticks:
+  for (uint32_t elapsed = 0; elapsed < ticks; ++elapsed) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
+#pragma HLS LOOP_TRIPCOUNT min=2 max=7200
+#pragma HLS DEPENDENCE variable=targets type=inter direction=RAW distance=kStepDistance dependent=true
+#pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kStepDistance dependent=true
+    const Step step = decode_step(current);
+    execute(step, tick % 1024, twig, key, targets, samples);
+    const bool ends = tick % 1024 == step.last_tick;
+    current = ends ? next : current;
+    next = fetched;
+    fetched = Table::step(next_index);
+    next_index += ends ? 1 : 0;
+    tick = ends ? 0 : (tick + 1) % 1024;
+  }
+}
+
+struct SigningSteps {
+  static uint32_t ticks(uint32_t run) { return kRunTicks[run % 16]; }
+  static uint64_t first_step(uint32_t run) { return kRunFirstStep[run % 16]; }
+  static uint8_t later_steps(uint32_t run) { return kRunLaterSteps[run % 16]; }
+  static uint64_t step(uint8_t index) { return kSteps[index]; }
+};
+
+inline void run_steps(uint32_t run, uint32_t twig, const Complex key[kKeyPoints],
+                      Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE off
+  stream_steps<SigningSteps>(run, twig, key, targets, samples);
+}
+
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_STAGES_SIGN_ENGINE_HPP

@@ -1,0 +1,94 @@
+// What both signers do around an attempt: check a job, judge the result, and work through a batch.
+#ifndef FALCON_STAGES_SIGN_JOB_HPP
+#define FALCON_STAGES_SIGN_JOB_HPP
+
+#include <cstdint>
+
+#include "common/interface.hpp"
+#include "common/params.hpp"
+#include "stages/sign/encoder.hpp"
+#include "stages/sign/norm.hpp"
+
+namespace falcon {
+namespace sign {
+
+inline Status check_request(uint32_t format, uint32_t capacity, uint32_t item_count) {
+  if (format > kConstantTime) return kBadFormat;
+  if (item_count > kMaxBatchItems) return kBatchTooLarge;
+  const uint32_t slots = item_count == 0 ? 1 : item_count % (2 * kMaxBatchItems);
+  return capacity < slots * kSignatureSlotBytes ? kOutputTooSmall : kOk;
+}
+
+inline Status check_item(Item item, uint32_t message_len, uint32_t entropy_len) {
+  if (!lies_within(item.message_offset, item.message_len, message_len) ||
+      !lies_within(item.extra_offset, item.extra_len, entropy_len)) {
+    return kBadItem;
+  }
+  if (item.message_len > kMaxMessageBytes) return kBadMessageLength;
+  const bool has_seed =
+      item.extra_len > kSeedOffset && item.extra_len <= kSeedOffset + kMaxSeedBytes;
+  return has_seed ? kOk : kBadSeedLength;
+}
+
+// What a job's place in its batch asks of it.
+struct Job {
+  Item item;
+  Status status;  // unless kOk, the job is refused with it
+  bool loads_key;
+  bool wipes;
+  bool scrubs;  // wipes what even a job that was cut short by a reset may have left
+};
+
+struct Outcome {
+  Status status;
+  uint16_t len;
+  bool tries_again;
+};
+
+// The padded format signs again when s2 does not fit. The others have room for any short vector.
+inline Outcome outcome_of(Measures measures, uint32_t format, Degree degree) {
+  const uint32_t compressed_len = kPrefixBytes + (measures.compressed_bits + 7U) / 8;
+  const bool fits_padding =
+      measures.is_encodable && compressed_len <= degree.padded_signature_bytes();
+  if (!measures.is_short || (format == kPadded && !fits_padding)) return {kBadExpandedKey, 0, true};
+  if (!measures.is_encodable) return {kSignatureUnencodable, 0, false};
+  const uint32_t fixed_len =
+      format == kPadded ? degree.padded_signature_bytes() : degree.ct_signature_bytes();
+  return {kOk, static_cast<uint16_t>(format == kCompressed ? compressed_len : fixed_len), false};
+}
+
+// All jobs of a start, and its result. `key` is whatever `Signer::sign` signs with, and `key_mark`
+// what shows its degree.
+template <typename Signer, typename... Key>
+uint32_t run_jobs(Status refusal, uint32_t key_mark, const Beat* message, uint32_t message_len,
+                  const Beat* entropy, uint32_t entropy_len, uint32_t format, Beat* signature,
+                  const Beat* items, uint32_t item_count, Beat* results, Key... key) {
+#pragma HLS INLINE
+  // Bad arguments make one refused job, which clears every memory at its full size.
+  const bool refused = refusal != kOk;
+  const Degree degree = {refused || Signer::is_1024(key_mark)};
+  const bool is_batch = item_count != 0 && !refused;
+  const uint32_t jobs = is_batch ? item_count % (2 * kMaxBatchItems) : 1;
+  bool has_key = false;
+  Status common = refusal;
+  uint32_t result = 0;
+sign_jobs:
+  for (uint32_t i = 0; i < jobs; ++i) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=1 max=1
+    Item item = {0, message_len, 0, entropy_len};
+    if (is_batch) item = item_from(items[i]);
+    const Status status = common != kOk ? common : check_item(item, message_len, entropy_len);
+    result = Signer::sign({item, status, !has_key, i + 1 == jobs, refused}, key..., message,
+                          entropy, format % 4, degree, signature + i * kSlotBeats);
+    has_key = has_key || status == kOk;
+    common = result == result_word(kBadExpandedKey, 0) ? kBadExpandedKey : common;
+    if (is_batch) results[i] = {result, 0};
+  }
+  return is_batch ? result_word(common, 0) : result;
+}
+
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_STAGES_SIGN_JOB_HPP

@@ -1,0 +1,91 @@
+// Rounds the lattice point to (s1, s2), and measures what decides whether it can be a signature.
+#ifndef FALCON_STAGES_SIGN_NORM_HPP
+#define FALCON_STAGES_SIGN_NORM_HPP
+
+#include <cstdint>
+
+#include "common/binary64_convert.hpp"
+#include "common/fft.hpp"
+#include "generated/sign_steps.hpp"
+#include "stages/sign/digest.hpp"
+#include "stages/sign/trials.hpp"
+
+namespace falcon {
+namespace sign {
+
+// No format holds a coefficient of this size.
+constexpr uint32_t kCoefficientLimit = 2048;
+
+struct Measures {
+  bool is_short;
+  bool is_encodable;
+  uint16_t compressed_bits;
+};
+
+struct Coefficient {
+  int32_t value;
+  uint32_t size;
+  bool is_huge;  // only from a corrupt key; the other fields then mean nothing
+};
+
+inline Coefficient short_coefficient(uint32_t hashed, Binary64 lattice) {
+  const int32_t rounded = narrow<17>(static_cast<int32_t>(round_to_nearest(lattice)));
+  const int32_t value = static_cast<int32_t>(hashed % 16384) - rounded;
+  return {value, static_cast<uint32_t>(value < 0 ? -value : value) % 65536,
+          lattice.exponent() >= Binary64::kBias + 15};
+}
+
+// Where the closing run leaves the lattice point: its two polynomials, one after the other.
+struct LatticeInTargets {
+  static uint32_t address(Degree degree) {
+    return degree.is_1024 ? kLatticePointAddress[1] : kLatticePointAddress[0];
+  }
+
+  static void read(const Complex targets[2][kWorkRows], uint32_t address, ComplexPair& pair) {
+#pragma HLS INLINE
+    read_pair(targets[0], targets[1], address, address | 1, pair.first, pair.second);
+  }
+};
+
+// `s2` is under ARRAY_PARTITION cyclic factor=2.
+template <typename Lattice, typename Memory>
+Measures round_and_measure(Memory targets, const uint16_t point[kMaxN], Degree degree,
+                           int16_t s2[kMaxN]) {
+#pragma HLS INLINE off
+  const uint32_t points = degree.n() / 2;
+  const uint32_t base = Lattice::address(degree);
+  uint64_t norm = 0;
+  uint16_t unary_bits = 0;
+  bool any_huge = false;
+  bool is_encodable = true;
+measure_coefficients:
+  for (uint32_t i = 0; i < degree.n(); ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
+    const bool in_s2 = (i & points) != 0;
+    const uint32_t first = 2 * (i & (points - 1));
+    const Parts parts = parts_of(first, degree);
+    const uint32_t address = ((in_s2 ? base + points : base) | parts.point) % (2 * kWorkRows);
+    ComplexPair pair = {};
+    Lattice::read(targets, address, pair);
+    const Coefficient a = short_coefficient(in_s2 ? 0 : point[first],
+                                            select(parts.imaginary, pair.first.im, pair.first.re));
+    const Coefficient b = short_coefficient(
+        in_s2 ? 0 : point[first + 1], select(parts.imaginary, pair.second.im, pair.second.re));
+    norm = binary64::low_bits(norm + (uint64_t{a.size} * a.size + uint64_t{b.size} * b.size), 44);
+    any_huge = any_huge || (a.is_huge || b.is_huge);
+    if (in_s2) {
+      s2[first] = static_cast<int16_t>(a.value);
+      s2[first + 1] = static_cast<int16_t>(b.value);
+    }
+    unary_bits += in_s2 ? a.size / 128 + b.size / 128 : 0;
+    is_encodable = is_encodable && (!in_s2 || (a.size | b.size) < kCoefficientLimit);
+  }
+  return {!any_huge && norm <= degree.norm_bound(), is_encodable,
+          static_cast<uint16_t>(9 * degree.n() + unary_bits)};
+}
+
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_STAGES_SIGN_NORM_HPP
