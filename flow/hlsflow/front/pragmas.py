@@ -44,6 +44,8 @@ _OPTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "depth": NUMBER,
         "max_read_burst_length": NUMBER,
         "max_write_burst_length": NUMBER,
+        "num_read_outstanding": NUMBER,
+        "num_write_outstanding": NUMBER,
     },
 }
 _REQUIRED = {
