@@ -1,10 +1,11 @@
+import re
 import subprocess
 
 import pytest
 
 from hlsflow.simulate import SimulationError
 from hlsflow.simulate.build import find_verilator
-from kernel_bench import KERNELS, Bench, compile_text, kernel_names, random_words
+from kernel_bench import KERNELS, SIGNATURE, Bench, compile_text, kernel_names, random_words
 
 TEXT = (KERNELS / "features.cpp").read_text()
 
@@ -24,6 +25,33 @@ def test_rtl_equals_native(bench, name, stall_percent):
             bench.check(name, n, random_words(n))
     finally:
         bench.simulator.stall(0)
+
+
+@pytest.mark.parametrize("name", ["streaming", "single_transfers"])
+def test_the_bus_queues_keep_nothing_of_a_job(bench, name):
+    bench.check(name, 200, random_words(0) | 1)
+    bench.simulator.run(64)
+    queues = bench.simulator.queues()
+    assert sorted(queues) == ["gmem0_reader.queue", "gmem1_writer.queue"]
+    assert not any(any(queue.data) for queue in queues.values())
+
+
+def test_nets_with_many_loads_carry_a_fanout_limit(tmp_path):
+    text = f"""#include <cstdint>
+    uint64_t wide{SIGNATURE} {{
+      uint64_t a = source[0], b = source[1];
+      const bool swapped = a < b;
+      for (int i = 0; i < 12; ++i) {{
+    #pragma HLS UNROLL
+        a = swapped ? a ^ (b >> i) : ~a;
+      }}
+      return a;
+    }}"""
+    limited = re.findall(
+        r"max_fanout = 500 \*\) .*?(\w+)(?:;|,| =)", compile_text(text, tmp_path, 20).verilog
+    )
+    assert {"reset", "at", "busy", "stall"} < set(limited)
+    assert any(name.startswith("swapped") for name in limited)
 
 
 def test_a_pipeline_takes_one_cycle_an_element(bench):

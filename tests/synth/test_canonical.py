@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from falcon_hls.verilog import find_clang
+from falcon_hls.build.verilog import find_clang
 from hlsflow import compile_top
 from hlsflow.synth import canonical, hardware_hash, synthesise
 
@@ -53,6 +53,12 @@ def test_names_lines_and_files_leave_no_trace(tmp_path):
     assert "gather_unit" in before and "other.hpp" in after
     assert hardware_hash(before) == hardware_hash(after)
     assert not re.search("|".join([*RENAMED, "//", "hpp"]), canonical(before).verilog)
+
+
+def test_what_yosys_ignores_leaves_no_trace(tmp_path):
+    verilog = verilog_of(tmp_path)
+    for word in ("max_fanout", "$fatal"):
+        assert word in verilog and word not in canonical(verilog).verilog
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ What feeds only registers is computed inside the clocked block, under its stage'
 same hardware as continuous assignments, and a simulator skips it while the stage is idle.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from ..graph import (
     BITWISE_OPS,
@@ -21,7 +21,7 @@ from ..graph import (
     zero_extend,
 )
 from ..schedule.dependences import passes_through
-from .verilog_text import Vectors, block, concatenation, identifier
+from .verilog_text import LIMITED_FANOUT, MAX_FANOUT, Vectors, block, concatenation, identifier
 
 AT_START = -1  # as a stage: the cycle of the start pulse, before inputs are latched
 _OPERATORS = {Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.ADD: "+", Op.SUB: "-", Op.MUL: "*"}
@@ -59,8 +59,9 @@ class Datapath:
         self._shifts: dict[int, list[str]] = defaultdict(list)
         self._on_start: dict[int, list[str]] = defaultdict(list)
         self._carry_of = {carry.partner: carry for carry in unit.carries}
+        self._loads: Counter[tuple[str, int]] = Counter()  # by vector and bit
 
-    def value(self, value: Value, stage: int) -> str:
+    def value(self, value: Value, stage: int, loads: int = 1) -> str:
         """An expression for a value, as the iteration in `stage` sees it."""
         parts, at = [], 0
         while at < len(value):
@@ -76,6 +77,7 @@ class Datapath:
             while end < len(value) and value[end] == bit + step * (end - at) <= last:
                 end += 1
             text = self.vectors.read(name, range(position, position + (end - at if step else 1)))
+            self._loads[name, position] += loads * (1 if step else end - at)
             parts.append(text if step else f"{{{end - at}{{{text}}}}}")
             at = end
         return concatenation(parts)
@@ -106,6 +108,7 @@ class Datapath:
             if bits := self.vectors.wanted(f"{name}_q"):
                 self._register(f"{name}_q", bits)
                 self._on_start[AT_START].append(f"{name}_q <= {self.vectors.read(name, bits)};")
+        self._limit_fanout()
         lines = list(self._wires)
         # One block a stage keeps Yosys quick. The last comes first, so that a simulator reads
         # each register before it writes it.
@@ -115,6 +118,16 @@ class Datapath:
             body += block(f"if (busy{stall and ' && !' + stall})", self._shifts[stage])
             lines += block("always @(posedge clk)", body)
         return lines
+
+    def _limit_fanout(self) -> None:
+        crowded = {name for (name, _), loads in self._loads.items() if loads > MAX_FANOUT}
+        for index, text in enumerate(self.declarations):
+            if text.rpartition(" ")[2].removesuffix(";") in crowded:
+                self.declarations[index] = LIMITED_FANOUT + text
+        for declared in self._locals.values():
+            declared.update(
+                {name: LIMITED_FANOUT + declared[name] for name in crowded & {*declared}}
+            )
 
     def _stage_block(self, stage: int, stall: str) -> list[str]:
         declared, lines = self._locals[stage], self._stages[stage]
@@ -179,7 +192,9 @@ class Datapath:
         whole = {Op.MUX: 0, Op.SHL: 1}.get(op)
         is_cut = op in (*BITWISE_OPS, Op.ADD, Op.SUB, Op.SHL)
         a, *rest = (
-            self._part(value, bits, stage) if is_cut and i != whole else self.value(value, stage)
+            self._part(value, bits, stage)
+            if is_cut and i != whole
+            else self.value(value, stage, len(bits) if i == whole else 1)
             for i, value in enumerate(node.args)
         )
         if op is Op.NOT:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from ..front.interfaces import Interface
-from ..graph import Bank, Bundle, Graph, Node, Op, Unit, Value
+from ..graph import Bank, Bundle, Graph, Node, Unit, Value
 from .control_port import connect_control
 from .datapath import input_name, output_bits
 from .master_port import connect_master
 from .ram_port import connect_ram
 from .unit_module import emit_unit
-from .verilog_text import concatenation, identifier, indented, listed, unique
+from .verilog_text import LIMITED_FANOUT, concatenation, identifier, indented, listed, unique
 from .wiring import Wiring
 
 _HEADER = """\
@@ -66,7 +66,9 @@ def _name_everything(units: list[Unit]) -> dict[Node, str]:
 
 
 def _connect_calls(wiring: Wiring, graph: Graph, unit: Unit, calls: list[Node]) -> None:
-    wiring.inputs[unit]["start"] = wiring.any_goes(calls)
+    start = wiring.inputs[unit]["start"] = f"{unit.name}_start"
+    wiring.declare(start, kind=f"{LIMITED_FANOUT}wire")
+    wiring.body.append(f"assign {start} = {wiring.any_goes(calls)};")
     for index, port in enumerate(unit.inputs):
         value = wiring.chosen(calls, "go", f"arg{index}") or f"{len(port)}'d0"
         wiring.inputs[unit][input_name(graph, unit, index)] = value

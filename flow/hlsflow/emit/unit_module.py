@@ -6,7 +6,7 @@ from ..graph import BUS_OPS, EFFECT_OPS, Graph, Node, Op, Unit, Value
 from ..schedule.dependences import passes_through
 from .claims import check_claims
 from .datapath import Datapath, input_name, output_bits
-from .verilog_text import any_of, block, concatenation, indented, listed
+from .verilog_text import LIMITED_FANOUT, any_of, block, concatenation, indented, listed
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _Writer:
         self._data = Datapath(graph, unit, names)
         self._module = UnitModule(outputs={"busy": None, "done": None})
         self._ports = ["input wire clk", "input wire reset", "input wire start"]
-        self._ports += ["output reg busy", "output wire done"]
+        self._ports += [f"{LIMITED_FANOUT}output reg busy", "output wire done"]
         self._declared: list[str] = []
         self._wires: list[str] = []
         self._handshakes = [node for node in unit.effects if node.op in BUS_OPS]
@@ -52,7 +52,7 @@ class _Writer:
         control = self._pipeline_control() if unit.kind == "pipeline" else self._state_machine()
         claims = check_claims(unit, self._data, stall)
         datapath = self._data.finish(stall)
-        body = [f"reg [{self._tokens - 1}:0] at;  // the stages that hold an iteration"]
+        body = [f"{LIMITED_FANOUT}reg [{self._tokens - 1}:0] at;  // the stages with an iteration"]
         body += [*self._declared, *self._data.declarations, *self._wires, *control, *datapath]
         unread = vectors.unread() or "1'b0"
         body += [*claims, f"wire unused = &{{at, {unread}}};"]
@@ -79,7 +79,7 @@ class _Writer:
             self._output(f"{self._names[node]}_{suffix}", text, range(len(value)))
 
     def _wire(self, name: str, expression: str) -> str:
-        self._declared.append(f"wire {name};")
+        self._declared.append(f"{LIMITED_FANOUT * (name == 'stall')}wire {name};")
         self._wires.append(f"assign {name} = {expression};")
         return name
 

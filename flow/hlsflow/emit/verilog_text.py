@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from ..graph import span
 
+# Vivado copies the driver of a net that carries this attribute and has more loads than it allows.
+MAX_FANOUT = 500
+LIMITED_FANOUT = f"(* max_fanout = {MAX_FANOUT} *) "
+
 
 def identifier(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")

@@ -3,8 +3,8 @@
 from importlib.resources import files
 from string import Template
 
-from ..graph import Node, Op, Unit
-from .verilog_text import Vectors, any_of, instance, one_hot_mux
+from ..graph import Node, Unit
+from .verilog_text import LIMITED_FANOUT, Vectors, any_of, instance, one_hot_mux
 
 CLOCK = {"clk": "ap_clk", "reset": "reset"}
 
@@ -16,8 +16,8 @@ class Wiring:
         self.top, self.names = top, names
         self.vectors = Vectors()
         self.ports = ["input wire ap_clk", "input wire ap_rst_n", "output wire interrupt"]
-        self.declarations = ["wire reset = !ap_rst_n;", "wire ap_start;", "reg ap_done;"]
-        self.body: list[str] = []
+        self.declarations = [f"{LIMITED_FANOUT}wire reset;", "wire ap_start;", "reg ap_done;"]
+        self.body = ["assign reset = !ap_rst_n;"]
         self.unread: list[str] = []
         self.inputs = {unit: dict(CLOCK) for unit in outputs}
         self.modules: dict[str, str] = {}  # those made from verilog/, by name

@@ -20,10 +20,11 @@ HERE = Path(__file__).parent
 VERILOG_SUFFIXES = (".v", ".sv")
 INCLUDED_SUFFIXES = (".vh", ".svh", ".dat")
 
-# The open flow calls a memory's array `words`, and Vitis HLS `ram`.
+# The open flow calls a memory's array `words`, and Vitis HLS `ram`. A bus queue has `slots`.
 PUBLIC_ARRAYS = """`verilator_config
 public_flat_rd -module "*" -var "words"
 public_flat_rd -module "*" -var "ram"
+public_flat_rd -module "*_queue" -var "slots"
 """
 
 SPEED_FLAGS = (
@@ -38,7 +39,7 @@ MODEL_OPTIMISATION = ("-O2",)
 
 # The flow writes a stage's temporaries before it reads them. Verilog-2001 cannot say so, and
 # Verilator would store each one in the model, which takes a third of the time.
-_STAGE_TEMPORARIES = re.compile(rb"(?<=begin : stage)\d+\n(?: *reg .*\n)+")
+_STAGE_TEMPORARIES = re.compile(rb"(?<=begin : stage)\d+\n(?: *(?:\(\*.*\*\) )?reg .*\n)+")
 _ROM_IMAGE = re.compile(rb'(\$readmem[hb]\(")\./')
 
 

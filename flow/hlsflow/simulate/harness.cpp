@@ -265,7 +265,9 @@ void sim_record(Harness* sim, bool profile, bool bursts) {
   sim->memory.logging = bursts;
 }
 
-bool sim_trace(Harness* sim, const char* path) { return sim->enter().model->trace_to(path); }
+bool sim_trace(Harness* sim, const char* path, double period_ps) {
+  return sim->enter().model->trace_to(path, period_ps);
+}
 
 const uint64_t* sim_bursts(const Harness* sim, uint64_t* count) {
   *count = sim->memory.log.size();

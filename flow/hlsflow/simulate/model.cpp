@@ -21,10 +21,12 @@ class VerilatedBench final : public hlsflow::Model {
   }
 
 #if VM_TRACE
-  bool trace_to(const char* path) override {
+  bool trace_to(const char* path, double period_ps) override {
+    half_period_ps_ = period_ps / 2;
     if (!waveform_) {
       waveform_ = std::make_unique<VerilatedVcdC>();
       bench_.trace(waveform_.get(), kAllLevels);
+      waveform_->set_time_resolution("1ps");
     }
     waveform_->close();
     if (path == nullptr) return true;
@@ -32,7 +34,7 @@ class VerilatedBench final : public hlsflow::Model {
     return waveform_->isOpen();
   }
 #else
-  bool trace_to(const char* path) override { return path == nullptr; }
+  bool trace_to(const char* path, double /*period_ps*/) override { return path == nullptr; }
 #endif
 
  private:
@@ -40,7 +42,10 @@ class VerilatedBench final : public hlsflow::Model {
     bench_.clk = level;
     bench_.eval_step();
 #if VM_TRACE
-    if (waveform_ && waveform_->isOpen()) waveform_->dump(half_cycles_++);
+    if (waveform_ && waveform_->isOpen()) {
+      waveform_->dump(static_cast<uint64_t>(now_ps_));
+      now_ps_ += half_period_ps_;
+    }
 #endif
   }
 
@@ -48,7 +53,8 @@ class VerilatedBench final : public hlsflow::Model {
 #if VM_TRACE
   static constexpr int kAllLevels = 99;
   std::unique_ptr<VerilatedVcdC> waveform_;
-  uint64_t half_cycles_ = 0;
+  double half_period_ps_ = 0;
+  double now_ps_ = 0;
 #endif
 };
 

@@ -43,7 +43,7 @@ class Model {
   virtual uint32_t* inputs() = 0;
   virtual uint32_t* outputs() = 0;
   virtual void clock() = 0;
-  virtual bool trace_to(const char* path) = 0;
+  virtual bool trace_to(const char* path, double period_ps) = 0;
 };
 
 }  // namespace hlsflow

@@ -7,7 +7,7 @@ import enum
 import os
 import weakref
 from collections.abc import Mapping
-from ctypes import POINTER, c_bool, c_char_p, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ CTRL, GIER, IER, ISR = 0x00, 0x04, 0x08, 0x0C
 WORD_MASK = (1 << WORD_BITS) - 1
 
 # Python handles Ctrl-C between two slices of this many cycles.
+DEFAULT_CLOCK_MHZ = 250
 SLICE_CYCLES = 20_000
 
 # Where `call` puts buffers: above 4 GiB, far apart, and 64 bytes short of a 4 KiB boundary.
@@ -39,7 +40,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "sim_unmap": (None, [c_void_p, c_uint64]),
     "sim_stall": (None, [c_void_p, c_uint32, c_uint32]),
     "sim_record": (None, [c_void_p, c_bool, c_bool]),
-    "sim_trace": (c_bool, [c_void_p, c_char_p]),
+    "sim_trace": (c_bool, [c_void_p, c_char_p, c_double]),
     "sim_bursts": _TABLE,
     "sim_starts": _TABLE,
     "sim_histogram": _TABLE,
@@ -237,9 +238,10 @@ class Simulator:
             raise ValueError("only the open flow's Verilog can be profiled")
         self._library.sim_record(self._sim, profile, bursts)
 
-    def trace_to(self, path: Path | None) -> None:
-        """Starts a VCD waveform, in which a cycle lasts 2 ns. None ends it."""
-        if not self._library.sim_trace(self._sim, path and os.fsencode(path)):
+    def trace_to(self, path: Path | None, clock_mhz: float | None = None) -> None:
+        """Starts a VCD waveform, timed at `clock_mhz` or the report's clock. None ends it."""
+        period_ps = 1e6 / (clock_mhz or self.report.get("clock_mhz", DEFAULT_CLOCK_MHZ))
+        if not self._library.sim_trace(self._sim, path and os.fsencode(path), period_ps):
             raise OSError(f"cannot write {path}, or the simulator was built without `trace`")
 
     def _rows(self, function: Any, width: int) -> list[list[int]]:
@@ -266,11 +268,18 @@ class Simulator:
     def rams(self) -> dict[str, Ram]:
         """The design's RAMs by instance name. The views keep the simulator alive."""
         roms = {m["name"] for m in self.report.get("memories", ()) if m["kind"] == "rom"}
+        return {name: ram for name, ram in self._arrays("words", "ram").items() if name not in roms}
+
+    def queues(self) -> dict[str, Ram]:
+        """The open flow's bus FIFOs. Each is all zeros 64 cycles after its last transfer."""
+        return self._arrays("slots")
+
+    def _arrays(self, *variables: str) -> dict[str, Ram]:
         rams = {}
         for line in self._library.sim_arrays(self._sim).decode().splitlines():
-            scope, _, location, size, depth, bits = line.split()
+            scope, variable, location, size, depth, bits = line.split()
             name = scope.partition(f"dut.{self.ports.scope}")[2]
-            if name not in roms:
+            if variable in variables:
                 storage = (ctypes.c_ubyte * int(size)).from_address(int(location))
                 storage.owner = self  # type: ignore[attr-defined]
                 rams[name] = Ram(memoryview(storage).cast("B"), int(depth), int(bits))
