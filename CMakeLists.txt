@@ -1,5 +1,5 @@
 # The wheel's compiled part: a `csim` library for each core and preset.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(falcon_hls LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 14)
@@ -8,7 +8,12 @@ set(CMAKE_CXX_FLAGS_RELEASE -O2)
 # Without hidden symbols, the loader would merge the static memories of the two presets.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
-foreach(core keygen expand_sk sign_tree verify sign_dyn presign sign_online verify_online)
+find_package(Python REQUIRED COMPONENTS Interpreter)
+execute_process(COMMAND ${Python_EXECUTABLE} -I ${PROJECT_SOURCE_DIR}/host/falcon_hls/spec/cores.py
+  OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(cores)
+
+foreach(core ${cores})
   foreach(preset default small)
     set(library ${core}-${preset})
     add_library(${library} MODULE host/falcon_hls/hardware/backends/csim_entry.cpp hls/${core}/${core}.cpp)

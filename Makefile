@@ -1,7 +1,8 @@
 # `make help` lists the targets. Each one installs what it needs into .venv/ and .tools/.
 
-DEFAULT_CORES := keygen expand_sk sign_tree verify
-ALL_CORES := $(DEFAULT_CORES) sign_dyn presign sign_online verify_online
+SPEC := $(or $(wildcard .venv/bin/python),$(PYTHON3),python3) -I host/falcon_hls/spec/cores.py
+DEFAULT_CORES := $(shell $(SPEC) default)
+ALL_CORES := $(shell $(SPEC))
 CORE ?=
 CORES = $(or $(CORE),$(DEFAULT_CORES))
 # For the targets that cover every core unless some are named.
@@ -11,7 +12,10 @@ FLOW ?= open
 CLOCK_MHZ ?= 250
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-ifneq ($(filter-out $(ALL_CORES),$(CORES)),)
+ifeq ($(ALL_CORES),)
+$(error Python 3.10 or later is missing: sudo apt install python3 python3-venv (or set PYTHON3))
+endif
+ifneq ($(filter-out $(ALL_CORES) $(addsuffix :%,$(ALL_CORES)),$(CORES)),)
 $(error $(CORES): choose from $(ALL_CORES))
 endif
 ifeq ($(filter default small,$(PRESET)),)

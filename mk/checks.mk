@@ -5,7 +5,7 @@
 tool = $(firstword $(wildcard .tools/bin/$(1)) $(1))
 CPP_FILES = $(shell git ls-files '*.[ch]pp' '*.[ch]')
 FORMAT_CPP = $(PYTHON) scripts/format_cpp.py --clang-format $(call tool,clang-format)
-TIDY_SOURCES = $(foreach core,$(CORES_OR_ALL),hls/$(core)/$(core).cpp)
+TIDY_SOURCES = $(wildcard $(foreach core,$(CORES_OR_ALL),hls/$(core)/$(core).cpp))
 
 lint: lint-python lint-cpp ## ruff, mypy, clang-format, clang-tidy; generated tables are current
 
@@ -13,6 +13,7 @@ lint-python: $(DEV_READY)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	.venv/bin/lint-imports --no-cache
 	$(PYTHON) scripts/generate_tables.py --check
 
 lint-cpp: $(PYTHON_READY) $(TOOLS_READY)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from falcon_hls.spec import interface, monitor, registers
 from falcon_hls.spec import online as format
+from falcon_hls.spec.cores import ARGUMENTS, CORES, DEFAULT_CORES, FIRST_ARGUMENT
 from falcon_hls.spec.interface import SIZES, Status
 from falcon_hls.spec.monitor import Flag, Register
 
@@ -23,7 +24,7 @@ CONTROL_REGISTERS = {
 MONITOR_REGISTERS = {
     Register.MAGIC: f"{monitor.MAGIC:#010x}",
     Register.VERSION: "a checksum of the maps on this page, given with each core above",
-    Register.CORE: ", ".join(f"{monitor.core_id(core)} `{core}`" for core in registers.CORES),
+    Register.CORE: ", ".join(f"{monitor.core_id(core)} `{core}`" for core in CORES),
     Register.STATUS: ", ".join(f"bit {flag.bit_length() - 1} `{flag.name}`" for flag in Flag),
     Register.STOP: "write 1 to reset the core once its bursts have drained",
     Register.CYCLES_LOW: "cycles of the current or last job, bits 0 to 31",
@@ -31,7 +32,7 @@ MONITOR_REGISTERS = {
 }
 LIMITS = (
     *("BEAT_BYTES", "MAX_MESSAGE_BYTES", "MAX_SEED_BYTES", "MAX_BATCH_ITEMS"),
-    *("NONCE_BYTES", "SEED_OFFSET", "SIGNATURE_SLOT_BYTES", "TOKEN_STATE_BYTES"),
+    *("NONCE_BYTES", "SEED_OFFSET", "SIGNATURE_SLOT_BYTES", "TOKEN_STATE_BYTES", "KEY_PER_ITEM"),
 )
 
 
@@ -53,8 +54,8 @@ def _initialiser(entries: Iterable[str]) -> str:
 
 
 def c_section() -> str:
-    control = (*CONTROL_REGISTERS, "FIRST_ARGUMENT", "AP_START", "AP_DONE", "AP_IDLE")
-    last_arguments = [arguments[-1] for arguments in registers.ARGUMENTS.values()]
+    control = (*CONTROL_REGISTERS, "AP_START", "AP_DONE", "AP_IDLE")
+    last_arguments = [arguments[-1] for arguments in ARGUMENTS.values()]
     online = {
         "PREFIX": f'"{format.PREFIX.decode()}"',
         "CERTIFIED_BYTES": f"{format.CERTIFICATE_OFFSET}U",
@@ -62,25 +63,26 @@ def c_section() -> str:
         "PART_SLOT_BYTES": f"{format.ONLINE_PART_SLOT_BYTES}U",
         "MAX_SIGNATURE_BYTES": f"{format.MAX_SIGNATURE_BYTES}U",
     }
-    versions = [monitor.interface_version(core) for core in registers.CORES]
+    versions = [monitor.interface_version(core) for core in CORES]
     sizes = {
         f"{kind}_bytes_{degree}": f"{getattr(SIZES[degree], kind)}U"
         for kind in ("public_key", "private_key", "expanded_key")
         for degree in SIZES
     }
     sections = [
-        _enum("core", [*registers.CORES, "all_core_count"]),
+        _enum("core", [*CORES, "all_core_count"]),
         "/* The default overlay has the first so many. */\n"
-        + _defines({"CORE_COUNT": len(registers.DEFAULT_CORES)}),
+        + _defines({"CORE_COUNT": len(DEFAULT_CORES)}),
         _enum("format", interface.FORMATS),
         _enum("status", [status.name for status in Status]),
         _defines({name: f"{getattr(interface, name)}U" for name in LIMITS} | sizes),
         _defines({"WORKSPACE_BYTES": f"{SIZES[max(SIZES)].expanded_key + 8192}U"}),
         _defines({f"ONLINE_{name}": value for name, value in online.items()}),
         _offsets("", [(name, getattr(registers, name)) for name in control]),
+        _offsets("", [("FIRST_ARGUMENT", FIRST_ARGUMENT)]),
         *(
             _offsets(f"{core}_", [(argument.name, argument.offset) for argument in arguments])
-            for core, arguments in registers.ARGUMENTS.items()
+            for core, arguments in ARGUMENTS.items()
         ),
         _offsets("", [("MAGIC", monitor.MAGIC), ("INTERFACE_VERSION", versions[0])]),
         _offsets("MONITOR_", [(register.name, register) for register in Register]),
@@ -104,20 +106,13 @@ def _table(title: str, heads: str, rows: Iterable[Iterable[object]]) -> str:
     return "\n".join([f"## {title}", "", lines[0], "|---" * len(columns) + "|", *lines[1:]])
 
 
-def _status_meanings() -> dict[int, str]:
-    header = (ROOT / "hls" / "common" / "interface.hpp").read_text()
-    listing = header.partition("enum Status")[2].partition("};")[0]
-    return {int(code): text for code, text in re.findall(r"= (\d+),? +// (.*)", listing)}
-
-
 def markdown_section() -> str:
-    meanings = _status_meanings()
     control = [
         (f"0x{getattr(registers, name):02X}", f"`{name}`", text)
         for name, text in CONTROL_REGISTERS.items()
     ]
     watch = [(f"0x{at:02X}", f"`{at.name}`", text) for at, text in MONITOR_REGISTERS.items()]
-    statuses = [(int(code), f"`{code.name}`", meanings.get(code, "done")) for code in Status]
+    statuses = [(int(code), f"`{code.name}`", code.meaning) for code in Status]
     cores = [
         _table(
             f"`{core}`",
@@ -125,7 +120,7 @@ def markdown_section() -> str:
             [(f"0x{a.offset:02X}", f"`{a.name}`", a.kind.value, a.meaning) for a in arguments],
         )
         + f"\n\nInterface version {monitor.interface_version(core):#010x}."
-        for core, arguments in registers.ARGUMENTS.items()
+        for core, arguments in ARGUMENTS.items()
     ]
     tables = [
         _table("Every core", "offset register meaning", control),

@@ -32,9 +32,8 @@ else:
 
 project = tomllib.loads(Path("pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]
-# A checkout has clang in .tools/ or on PATH, so it does without the 300 MB of the one in ziglang.
-wanted = project["dependencies"] + [name for name in extras["rtl"] if "ziglang" not in name]
-wanted += [name for extra in sys.argv[1:] for name in extras[extra]]
+# A checkout has clang in .tools/ or on PATH, so it does without the extra `rtl`.
+wanted = project["dependencies"] + [name for extra in sys.argv[1:] for name in extras[extra]]
 if subprocess.call([*pip, *wanted]):
     sys.exit("pip could not install the packages; its message is above")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from falcon_hls.build import sources
 from falcon_hls.cli import doctor
-from falcon_hls.spec import registers
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES
 from falcon_hls.spec.errors import FalconError, MismatchError
 from vendor import fit, launch, overlay, subset, testbench, vitis
 
@@ -77,11 +77,11 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
 
 
 def _cores(text: str) -> list[str]:
-    names = text.replace(",", " ").split() or list(registers.DEFAULT_CORES)
-    if unknown := [name for name in names if name not in registers.CORES]:
-        known = ", ".join(registers.CORES)
+    names = text.replace(",", " ").split() or list(DEFAULT_CORES)
+    if unknown := [name for name in names if name not in CORES]:
+        known = ", ".join(CORES)
         raise argparse.ArgumentTypeError(f"no core is named {unknown[0]!r}: choose from {known}")
-    return [core for core in registers.CORES if core in names]
+    return [core for core in CORES if core in names]
 
 
 def _megahertz(text: str) -> float:

@@ -51,6 +51,7 @@ struct Shifted {
 
 template <int Step>
 Shifted shift_by_digit(Shifted in, uint32_t distance) {
+#pragma HLS INLINE
   const uint64_t first = bit(low_bits(in.word, Step) != 0);
   const uint64_t second = bit(low_bits(in.word >> Step, Step) != 0);
   const uint64_t third = bit(low_bits(in.word >> 2 * Step, Step) != 0);
@@ -61,6 +62,7 @@ Shifted shift_by_digit(Shifted in, uint32_t distance) {
 
 // By `distance` modulo 64.
 inline Shifted shift_right(uint64_t word, uint32_t distance) {
+#pragma HLS INLINE
   const Shifted coarse = shift_by_digit<16>({word, false}, distance);
   return shift_by_digit<1>(shift_by_digit<4>(coarse, distance), distance);
 }
@@ -72,6 +74,7 @@ struct Justified {
 
 template <int Step>
 Justified justify_by_digit(Justified in) {
+#pragma HLS INLINE
   const uint64_t first = bit((in.word >> (64 - Step)) == 0);
   const uint64_t second = bit(low_bits(in.word >> (64 - 2 * Step), Step) == 0);
   const uint64_t third = bit(low_bits(in.word >> (64 - 3 * Step), Step) == 0);
@@ -84,6 +87,7 @@ Justified justify_by_digit(Justified in) {
 // is the number of their leading zeros.
 template <int Bits>
 Justified justify(uint64_t word) {
+#pragma HLS INLINE
   const Justified start = {word << (64 - Bits), 0};
   if (Bits <= 16) return justify_by_digit<1>(justify_by_digit<4>(start));
   return justify_by_digit<1>(justify_by_digit<4>(justify_by_digit<16>(start)));
@@ -113,6 +117,7 @@ struct Aligned {
 };
 
 inline Aligned align(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   const bool swapped = a.magnitude() < b.magnitude();
   // The distance comes from the exponents alone, so it need not wait for the long comparison.
   const uint32_t a_above = (a.exponent() - b.exponent()) & 0xFFFU;
@@ -128,6 +133,7 @@ inline Aligned align(Binary64 a, Binary64 b) {
 
 // One carry chain for both: a set sticky bit borrows the one that completes the negation.
 inline uint64_t add_or_subtract(const Aligned& pair, bool subtract) {
+#pragma HLS INLINE
   const uint64_t addend = subtract ? ~pair.smaller : pair.smaller;
   const uint64_t carry = bit(subtract) & bit(!pair.sticky);
   return low_bits(((pair.larger << 1 | 1) + (addend << 1 | carry)) >> 1, 56);
@@ -135,6 +141,7 @@ inline uint64_t add_or_subtract(const Aligned& pair, bool subtract) {
 
 // The magnitude of a 56-bit result of `pair`, however much of it cancelled.
 inline uint64_t normalised(const Aligned& pair, uint64_t total) {
+#pragma HLS INLINE
   const Justified top = justify<56>(total);
   const uint32_t exponent = total == 0 ? 0 : pair.exponent + 1 - top.distance;
   return rounded(exponent, top.word >> 10, (low_bits(top.word, 10) | bit(pair.sticky)) != 0);
@@ -142,6 +149,7 @@ inline uint64_t normalised(const Aligned& pair, uint64_t total) {
 
 // A sum of magnitudes cancels nothing, so it needs no second shifter.
 inline uint64_t magnitude_sum(const Aligned& pair) {
+#pragma HLS INLINE
   const uint64_t total = pair.larger + pair.smaller;
   const uint64_t carry = total >> 55 & 1;
   const uint64_t lost = (total & 1) | (total >> 1 & carry) | bit(pair.sticky);
@@ -157,6 +165,7 @@ struct Product {
 
 // Six 26 x 17-bit tiles, one DSP each, cover 52 x 51 bits. Two adders cover the rim.
 inline Product multiply_significands(uint64_t a_fraction, uint64_t b_fraction) {
+#pragma HLS INLINE
   const uint64_t a0 = low_bits(a_fraction, 26);
   const uint64_t a1 = a_fraction >> 26;
   const uint64_t b0 = low_bits(b_fraction, 17);
@@ -182,6 +191,7 @@ constexpr Binary64 negated_if(bool negate, Binary64 a) {
 }
 
 inline Binary64 operator+(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   const binary64::Aligned pair = binary64::align(a, b);
   const uint64_t total = binary64::add_or_subtract(pair, a.negative() != b.negative());
   const uint64_t larger_sign = pair.swapped ? b.bits : a.bits;
@@ -189,10 +199,14 @@ inline Binary64 operator+(Binary64 a, Binary64 b) {
   return binary64::with_sign((sign >> 63) != 0, binary64::normalised(pair, total));
 }
 
-inline Binary64 operator-(Binary64 a, Binary64 b) { return a + -b; }
+inline Binary64 operator-(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  return a + -b;
+}
 
 // a + b where the signs are equal, as in a sum of squares. About half the area of `+`.
 inline Binary64 add_same_sign(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   return binary64::with_sign(a.negative(), binary64::magnitude_sum(binary64::align(a, b)));
 }
 
@@ -204,6 +218,7 @@ struct SumAndDifference {
 
 // a + b and a - b. They share the alignment, and only one of them can cancel.
 inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   const binary64::Aligned pair = binary64::align(a, b);
   const uint64_t gap = binary64::add_or_subtract(pair, true);
   const bool gap_negative = gap == 0 ? false : a.negative() != pair.swapped;
@@ -214,6 +229,7 @@ inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
 }
 
 inline Binary64 operator*(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   const binary64::Product product = binary64::multiply_significands(a.fraction(), b.fraction());
   const uint64_t carry = product.top >> 62 & 1;
   const uint64_t guarded = carry != 0 ? product.top >> 9 : product.top >> 8;
@@ -226,23 +242,32 @@ inline Binary64 operator*(Binary64 a, Binary64 b) {
                              binary64::rounded(zero ? 0 : exponent, zero ? 0 : guarded, lost != 0));
 }
 
-inline Binary64 square(Binary64 a) { return a * a; }
+inline Binary64 square(Binary64 a) {
+#pragma HLS INLINE
+  return a * a;
+}
 
 // a * 2^power, which leaves a zero as it is.
 inline Binary64 scaled(Binary64 a, int32_t power) {
+#pragma HLS INLINE
   const uint32_t exponent = a.is_zero() ? 0 : a.exponent() + static_cast<uint32_t>(power);
   return binary64::with_sign(a.negative(), binary64::packed(exponent, a.fraction()));
 }
 
-inline Binary64 twice(Binary64 a) { return scaled(a, 1); }
+inline Binary64 twice(Binary64 a) {
+#pragma HLS INLINE
+  return scaled(a, 1);
+}
 
 // Half of minus zero is plus zero.
 inline Binary64 half(Binary64 a) {
+#pragma HLS INLINE
   return binary64::with_sign(a.is_zero() ? false : a.negative(), scaled(a, -1).magnitude());
 }
 
 // Minus zero is less than plus zero.
 inline bool operator<(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
   const bool by_magnitude =
       a.negative() ? b.magnitude() < a.magnitude() : a.magnitude() < b.magnitude();
   return a.negative() == b.negative() ? by_magnitude : a.negative();

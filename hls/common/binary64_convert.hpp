@@ -12,6 +12,7 @@ namespace falcon {
 // `Bits`, and up to 54 of them need no rounding.
 template <int Bits>
 Binary64 from_integer(int64_t value, int32_t power = 0) {
+#pragma HLS INLINE
   static_assert(2 <= Bits && Bits <= 64, "an integer has 2 to 64 bits");
   const uint64_t word = static_cast<uint64_t>(value);
   const bool negative = (word >> (Bits - 1) & 1) != 0;
@@ -35,6 +36,7 @@ struct Cut {
 };
 
 inline Cut cut(Binary64 a) {
+#pragma HLS INLINE
   const uint32_t distance = (Binary64::kBias + 62 - a.exponent()) & 0x7FFU;
   const bool below_half = (distance >> 6) != 0;
   const Shifted shifted = shift_right(a.significand() << 11, distance);
@@ -44,6 +46,7 @@ inline Cut cut(Binary64 a) {
 
 // whole + up, with the sign, on one carry chain: -(w + u) = ~w + (1 - u).
 inline int64_t signed_integer(bool negative, uint64_t whole, bool up) {
+#pragma HLS INLINE
   return static_cast<int64_t>((negative ? ~whole : whole) + bit(negative != up));
 }
 
@@ -52,6 +55,7 @@ inline int64_t signed_integer(bool negative, uint64_t whole, bool up) {
 // The three roundings to an integer, for |a| < 2^63. Result bits that nobody reads cost nothing.
 
 inline int64_t round_to_nearest(Binary64 a) {
+#pragma HLS INLINE
   const binary64::Cut cut = binary64::cut(a);
   const uint64_t up = binary64::bit(cut.half) & (binary64::bit(cut.sticky) | cut.whole);
   return binary64::signed_integer(a.negative(), cut.whole, up != 0);
@@ -59,6 +63,7 @@ inline int64_t round_to_nearest(Binary64 a) {
 
 // The floor of minus zero is -1.
 inline int64_t round_down(Binary64 a) {
+#pragma HLS INLINE
   const binary64::Cut cut = binary64::cut(a);
   const uint64_t inexact =
       binary64::bit(cut.half) | binary64::bit(cut.sticky) | binary64::bit(a.is_zero());
@@ -66,6 +71,7 @@ inline int64_t round_down(Binary64 a) {
 }
 
 inline int64_t round_toward_zero(Binary64 a) {
+#pragma HLS INLINE
   return binary64::signed_integer(a.negative(), binary64::cut(a).whole, false);
 }
 

@@ -59,6 +59,7 @@ namespace binary64 {
 
 // 2^69 / significand, too small by more than 0 and less than 2.2.
 inline uint64_t estimate_reciprocal(uint64_t fraction) {
+#pragma HLS INLINE
   const uint64_t index = low_bits(fraction >> 44, 8);
   const uint64_t fall = low_bits(kReciprocalSlope[index], 11) * low_bits(fraction >> 32, 12);
   return low_bits((kReciprocalBase[index] - fall) >> 13, 17);
@@ -74,6 +75,7 @@ struct LongDivision {
 // A remainder below c divisors leaves one below c * 2^Bits * (2.2 / 2^16) + 1 + 1/16.
 template <int Bits>
 LongDivision next_digit(LongDivision so_far, uint64_t divisor, uint64_t estimate) {
+#pragma HLS INLINE
   const uint64_t digit = low_bits((so_far.remainder >> 35) * estimate >> (34 - Bits), 14);
   return {(so_far.quotient << Bits) + digit,
           low_bits((so_far.remainder << Bits) - digit * divisor, 54)};
@@ -83,6 +85,7 @@ LongDivision next_digit(LongDivision so_far, uint64_t divisor, uint64_t estimate
 
 // 1 / a for a nonzero a, in 12 DSPs and a fraction of the logic of `/`.
 inline Binary64 reciprocal(Binary64 a) {
+#pragma HLS INLINE
   const uint64_t divisor = a.fraction() | Binary64::kHiddenBit;
   const uint64_t estimate = binary64::estimate_reciprocal(a.fraction());
   binary64::LongDivision division = {estimate, binary64::low_bits(0 - estimate * divisor, 55)};

@@ -12,32 +12,50 @@ struct Complex {
 };
 
 inline Complex select(bool first, Complex a, Complex b) {
+#pragma HLS INLINE
   return {select(first, a.re, b.re), select(first, a.im, b.im)};
 }
 
 inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
-inline Complex conjugate(Complex a) { return {a.re, -a.im}; }
+inline Complex conjugate(Complex a) {
+#pragma HLS INLINE
+  return {a.re, -a.im};
+}
 inline Complex conjugated_if(bool negate, Complex a) { return {a.re, negated_if(negate, a.im)}; }
-inline Complex half(Complex a) { return {half(a.re), half(a.im)}; }
+inline Complex half(Complex a) {
+#pragma HLS INLINE
+  return {half(a.re), half(a.im)};
+}
 
 inline Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-inline Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+inline Complex operator-(Complex a, Complex b) {
+#pragma HLS INLINE
+  return {a.re - b.re, a.im - b.im};
+}
 
 inline SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {
+#pragma HLS INLINE
   const SumAndDifference<Binary64> re = add_and_subtract(a.re, b.re);
   const SumAndDifference<Binary64> im = add_and_subtract(a.im, b.im);
   return {{re.sum, im.sum}, {re.difference, im.difference}};
 }
 
-inline Complex operator*(Complex a, Binary64 b) { return {a.re * b, a.im * b}; }
+inline Complex operator*(Complex a, Binary64 b) {
+#pragma HLS INLINE
+  return {a.re * b, a.im * b};
+}
 
 // Commutative to the bit.
 inline Complex operator*(Complex a, Complex b) {
+#pragma HLS INLINE
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
 // |a|^2. The reference divides by b as a * (conjugate(b) * reciprocal(norm(b))).
-inline Binary64 norm(Complex a) { return add_same_sign(square(a.re), square(a.im)); }
+inline Binary64 norm(Complex a) {
+#pragma HLS INLINE
+  return add_same_sign(square(a.re), square(a.im));
+}
 
 }  // namespace falcon
 

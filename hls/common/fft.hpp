@@ -15,6 +15,7 @@ namespace falcon {
 
 // Split and merge of a polynomial of p points use root p + u for the points 2u and 2u + 1.
 inline Complex fft_root(uint32_t index) {
+#pragma HLS INLINE
   return {{kRootRe[index & 1023U]}, {kRootIm[index & 1023U]}};
 }
 
@@ -24,17 +25,20 @@ struct ComplexPair {
 };
 
 inline ComplexPair swapped_if(bool swap, ComplexPair pair) {
+#pragma HLS INLINE
   return {select(swap, pair.second, pair.first), select(swap, pair.first, pair.second)};
 }
 
 // The step of the FFT and of merge.
 inline ComplexPair forward_butterfly(ComplexPair in, Complex root) {
+#pragma HLS INLINE
   const SumAndDifference<Complex> out = add_and_subtract(in.first, in.second * root);
   return {out.sum, out.difference};
 }
 
 // The step of the inverse FFT, which ends by scaling with 2^(1 - logn), and of split, which halves.
 inline ComplexPair inverse_butterfly(ComplexPair in, Complex root) {
+#pragma HLS INLINE
   const SumAndDifference<Complex> mixed = add_and_subtract(in.first, in.second);
   return {mixed.sum, mixed.difference * conjugate(root)};
 }

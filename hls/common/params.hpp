@@ -4,9 +4,11 @@
 
 #include <cstdint>
 
+#include "generated/interface.hpp"
+
 namespace falcon {
 
-// The `small` preset trades lanes for area. Each core's config.hpp says what that means there.
+// The `small` preset trades lanes for area. Each build parameter says what that means for it.
 #ifdef FALCON_PRESET_SMALL
 constexpr bool kSmallPreset = true;
 #else
@@ -25,18 +27,12 @@ struct Degree {
   constexpr uint32_t n() const { return is_1024 ? 1024 : 512; }
   constexpr uint32_t fg_bits() const { return is_1024 ? 5 : 6; }
   constexpr uint32_t norm_bound() const { return is_1024 ? 70265242 : 34034726; }
-  constexpr uint32_t public_key_bytes() const { return is_1024 ? 1793 : 897; }
-  constexpr uint32_t private_key_bytes() const { return is_1024 ? 2305 : 1281; }
-  constexpr uint32_t expanded_key_bytes() const { return is_1024 ? 122880 : 57344; }
-  constexpr uint32_t padded_signature_bytes() const { return is_1024 ? 1280 : 666; }
-  constexpr uint32_t ct_signature_bytes() const { return is_1024 ? 1577 : 809; }
+  constexpr uint32_t public_key_bytes() const { return is_1024 ? kPublicKeyBytes1024 : kPublicKeyBytes512; }
+  constexpr uint32_t private_key_bytes() const { return is_1024 ? kPrivateKeyBytes1024 : kPrivateKeyBytes512; }
+  constexpr uint32_t expanded_key_bytes() const { return is_1024 ? kExpandedKeyBytes1024 : kExpandedKeyBytes512; }
+  constexpr uint32_t padded_signature_bytes() const { return is_1024 ? kPaddedSignatureBytes1024 : kPaddedSignatureBytes512; }
+  constexpr uint32_t ct_signature_bytes() const { return is_1024 ? kCtSignatureBytes1024 : kCtSignatureBytes512; }
 };
-
-// The high nibble of an encoding's first byte. The low nibble is logn.
-constexpr uint8_t kPublicKeyHeader = 0x00;
-constexpr uint8_t kPrivateKeyHeader = 0x50;
-constexpr uint8_t kCompressedHeader = 0x30;
-constexpr uint8_t kConstantTimeHeader = 0x50;
 
 }  // namespace falcon
 

@@ -62,6 +62,7 @@ struct StepResult {
 };
 
 inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Complex root) {
+#pragma HLS INLINE
   const bool ldl = kind >= kRootLdl;
   // x + -0 is x, to the bit, for every x.
   const Complex accumulator = select(kind == kProduct, {-kZero, -kZero}, stored);

@@ -14,7 +14,7 @@ uint32_t expand_sk(const Beat* private_key, uint32_t private_key_len, Beat* expa
                    uint32_t expanded_key_capacity, Beat* public_key, uint32_t public_key_capacity) {
 #pragma HLS INTERFACE m_axi port=private_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
 #pragma HLS INTERFACE m_axi port=public_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
-#pragma HLS INTERFACE m_axi port=expanded_key bundle=gmem1 offset=slave depth=kCosimExpandedKeyBeats max_write_burst_length=64
+#pragma HLS INTERFACE m_axi port=expanded_key bundle=gmem1 offset=slave depth=kCosimExpandedKeyBeats
 #pragma HLS INTERFACE s_axilite port=private_key bundle=control
 #pragma HLS INTERFACE s_axilite port=private_key_len bundle=control
 #pragma HLS INTERFACE s_axilite port=expanded_key bundle=control
@@ -22,9 +22,9 @@ uint32_t expand_sk(const Beat* private_key, uint32_t private_key_len, Beat* expa
 #pragma HLS INTERFACE s_axilite port=public_key bundle=control
 #pragma HLS INTERFACE s_axilite port=public_key_capacity bundle=control
 #pragma HLS INTERFACE s_axilite port=return bundle=control
-#pragma HLS AGGREGATE variable=private_key compact=bit
-#pragma HLS AGGREGATE variable=public_key compact=bit
-#pragma HLS AGGREGATE variable=expanded_key compact=bit
+#pragma HLS AGGREGATE variable=private_key
+#pragma HLS AGGREGATE variable=public_key
+#pragma HLS AGGREGATE variable=expanded_key
 #pragma HLS ALLOCATION function instances=run_datapath limit=1
 #pragma HLS ALLOCATION function instances=load_polynomial limit=1
 #pragma HLS ALLOCATION function instances=finish_integers limit=1

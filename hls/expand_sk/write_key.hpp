@@ -51,7 +51,10 @@ inline void normalise_leaves(Degree degree, Leaves& leaves) {
   }
 }
 
-inline Beat beat_of(Binary64 low, Binary64 high) { return {low.bits, high.bits}; }
+inline Beat beat_of(Binary64 low, Binary64 high) {
+#pragma HLS INLINE
+  return {low.bits, high.bits};
+}
 
 constexpr uint32_t basis_beats(Degree degree) { return 2 * degree.n(); }
 

@@ -47,10 +47,10 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS INTERFACE s_axilite port=public_key bundle=control
 #pragma HLS INTERFACE s_axilite port=public_key_capacity bundle=control
 #pragma HLS INTERFACE s_axilite port=return bundle=control
-#pragma HLS AGGREGATE variable=private_key compact=bit
-#pragma HLS AGGREGATE variable=public_key compact=bit
-#pragma HLS AGGREGATE variable=seed compact=bit
-#pragma HLS AGGREGATE variable=state compact=bit
+#pragma HLS AGGREGATE variable=private_key
+#pragma HLS AGGREGATE variable=public_key
+#pragma HLS AGGREGATE variable=seed
+#pragma HLS AGGREGATE variable=state
 #pragma HLS ALLOCATION function instances=write_spectrum limit=1
   static keys::Integers key;
   static uint16_t mask[kMaskCoefficients];

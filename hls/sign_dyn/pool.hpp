@@ -42,6 +42,7 @@ struct Fetched {
   Complex bank0, bank1, bank2, bank3;
 
   Complex from(uint32_t bank) const {
+#pragma HLS INLINE
     const bool odd = (bank & 1) != 0;
     return select((bank & 2) != 0, select(odd, bank3, bank2), select(odd, bank1, bank0));
   }

@@ -85,11 +85,11 @@ uint32_t sign_dyn(const falcon::Beat* private_key, uint32_t private_key_len,
   using namespace falcon;
 #pragma HLS INTERFACE m_axi port=private_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
 #pragma HLS INTERFACE m_axi port=public_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
-#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=entropy bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=entropy bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats
+#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats
 #pragma HLS INTERFACE s_axilite port=private_key bundle=control
 #pragma HLS INTERFACE s_axilite port=private_key_len bundle=control
 #pragma HLS INTERFACE s_axilite port=message bundle=control
@@ -105,13 +105,13 @@ uint32_t sign_dyn(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS INTERFACE s_axilite port=item_count bundle=control
 #pragma HLS INTERFACE s_axilite port=results bundle=control
 #pragma HLS INTERFACE s_axilite port=return bundle=control
-#pragma HLS AGGREGATE variable=private_key compact=bit
-#pragma HLS AGGREGATE variable=message compact=bit
-#pragma HLS AGGREGATE variable=entropy compact=bit
-#pragma HLS AGGREGATE variable=signature compact=bit
-#pragma HLS AGGREGATE variable=public_key compact=bit
-#pragma HLS AGGREGATE variable=items compact=bit
-#pragma HLS AGGREGATE variable=results compact=bit
+#pragma HLS AGGREGATE variable=private_key
+#pragma HLS AGGREGATE variable=message
+#pragma HLS AGGREGATE variable=entropy
+#pragma HLS AGGREGATE variable=signature
+#pragma HLS AGGREGATE variable=public_key
+#pragma HLS AGGREGATE variable=items
+#pragma HLS AGGREGATE variable=results
   static dyn::Integers key;
   static dyn::Pool pool;
 #pragma HLS ARRAY_PARTITION variable=key.f type=cyclic factor=dyn::kWidth

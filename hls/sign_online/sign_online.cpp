@@ -30,10 +30,10 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
                      falcon::Beat* signature, uint32_t signature_capacity) {
   using namespace falcon;
   using namespace falcon::token;
-#pragma HLS INTERFACE m_axi port=state bundle=gmem0 offset=slave depth=kCosimDataBeats max_read_burst_length=256
-#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=nonce bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=state bundle=gmem0 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=nonce bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats
 #pragma HLS INTERFACE s_axilite port=state bundle=control
 #pragma HLS INTERFACE s_axilite port=state_len bundle=control
 #pragma HLS INTERFACE s_axilite port=message bundle=control
@@ -43,10 +43,10 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
 #pragma HLS INTERFACE s_axilite port=signature bundle=control
 #pragma HLS INTERFACE s_axilite port=signature_capacity bundle=control
 #pragma HLS INTERFACE s_axilite port=return bundle=control
-#pragma HLS AGGREGATE variable=state compact=bit
-#pragma HLS AGGREGATE variable=message compact=bit
-#pragma HLS AGGREGATE variable=nonce compact=bit
-#pragma HLS AGGREGATE variable=signature compact=bit
+#pragma HLS AGGREGATE variable=state
+#pragma HLS AGGREGATE variable=message
+#pragma HLS AGGREGATE variable=nonce
+#pragma HLS AGGREGATE variable=signature
   static Spectra spectra;
   static Residues residues;
   static uint64_t nonce_words[kNonceWords];

@@ -87,12 +87,12 @@ uint32_t sign_tree(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
                    uint32_t signature_capacity, const falcon::Beat* items, uint32_t item_count,
                    falcon::Beat* results) {
   using namespace falcon;
-#pragma HLS INTERFACE m_axi port=expanded_key bundle=gmem0 offset=slave depth=kCosimExpandedKeyBeats max_read_burst_length=256
-#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=entropy bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=expanded_key bundle=gmem0 offset=slave depth=kCosimExpandedKeyBeats
+#pragma HLS INTERFACE m_axi port=message bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=entropy bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats
+#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats
 #pragma HLS INTERFACE s_axilite port=expanded_key bundle=control
 #pragma HLS INTERFACE s_axilite port=expanded_key_len bundle=control
 #pragma HLS INTERFACE s_axilite port=message bundle=control
@@ -106,12 +106,12 @@ uint32_t sign_tree(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
 #pragma HLS INTERFACE s_axilite port=item_count bundle=control
 #pragma HLS INTERFACE s_axilite port=results bundle=control
 #pragma HLS INTERFACE s_axilite port=return bundle=control
-#pragma HLS AGGREGATE variable=expanded_key compact=bit
-#pragma HLS AGGREGATE variable=message compact=bit
-#pragma HLS AGGREGATE variable=entropy compact=bit
-#pragma HLS AGGREGATE variable=signature compact=bit
-#pragma HLS AGGREGATE variable=items compact=bit
-#pragma HLS AGGREGATE variable=results compact=bit
+#pragma HLS AGGREGATE variable=expanded_key
+#pragma HLS AGGREGATE variable=message
+#pragma HLS AGGREGATE variable=entropy
+#pragma HLS AGGREGATE variable=signature
+#pragma HLS AGGREGATE variable=items
+#pragma HLS AGGREGATE variable=results
   const Status refusal =
       sign::check_arguments(expanded_key_len, format, signature_capacity, item_count);
   return sign::run_jobs<sign::TreeSigner>(refusal, expanded_key_len, message, message_len, entropy,

@@ -24,11 +24,11 @@ using namespace falcon::verifier;
 uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* message,
                 uint32_t message_len, const Beat* signature, uint32_t signature_len,
                 const Beat* items, uint32_t item_count, Beat* results) {
-#pragma HLS INTERFACE m_axi port=public_key bundle=gmem0 offset=slave depth=kCosimKeyBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=message bundle=gmem0 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
-#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats max_read_burst_length=64
+#pragma HLS INTERFACE m_axi port=public_key bundle=gmem0 offset=slave depth=kCosimKeyBeats
+#pragma HLS INTERFACE m_axi port=message bundle=gmem0 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=signature bundle=gmem1 offset=slave depth=kCosimDataBeats
+#pragma HLS INTERFACE m_axi port=items bundle=gmem1 offset=slave depth=kCosimItemBeats
+#pragma HLS INTERFACE m_axi port=results bundle=gmem1 offset=slave depth=kCosimItemBeats
 #pragma HLS INTERFACE s_axilite port=public_key bundle=control
 #pragma HLS INTERFACE s_axilite port=public_key_len bundle=control
 #pragma HLS INTERFACE s_axilite port=message bundle=control

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from falcon_hls.formats import arguments
 from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
 from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.formats.messages import Given
+from falcon_hls.formats.messages import one as one_message
 from falcon_hls.ops import keys, signing, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.online import scheme
@@ -22,7 +23,7 @@ class Falcon(Device):
 
     `check` compares every result with the C reference. `verify_signatures` has a verifying core
     accept each signature before it is returned; by default it does, where that core is present.
-    Other options, such as `preset`, go to the backend.
+    Other options, such as `preset` and `cores`, go to the backend.
     """
 
     def keygen(self, degree: int = 512, seed: Bytes | None = None) -> tuple[bytes, bytes]:
@@ -36,7 +37,7 @@ class Falcon(Device):
     def sign(
         self,
         key: ExpandedKey | Bytes,
-        message: Bytes,
+        message: Given,
         nonce: Bytes | None = None,
         seed: Bytes | None = None,
         format: str = "compressed",
@@ -55,31 +56,42 @@ class Falcon(Device):
     def sign_many(
         self,
         key: ExpandedKey | Bytes,
-        messages: Iterable[Bytes],
+        messages: Iterable[Given],
         nonces: Iterable[Bytes | None] | None = None,
         seeds: Iterable[Bytes | None] | None = None,
         format: str = "compressed",
         method: str = "tree",
     ) -> list[bytes | FalconError]:
-        """Sign with the key loaded once. An item that fails has its exception in its place."""
+        """Sign with the key loaded once. An item that fails has its exception in its place.
+
+        The method "batch" gives the same bytes as "tree", from a core that signs many at once.
+        """
         return signing.sign_many(self, key, messages, nonces, seeds, format, method)
 
-    def verify(self, public_key: Bytes, message: Bytes, signature: Bytes) -> bool:
+    def verify(self, public_key: Bytes, message: Given, signature: Bytes) -> bool:
         """A malformed signature is False. A malformed key raises FormatError."""
-        self.last.cycles = None
-        return self.verify_many(public_key, [arguments.message(message)], [signature])[0]
+        return verifying.verify(self, public_key, message, signature)
 
     def verify_many(
-        self, public_key: Bytes, messages: Iterable[Bytes], signatures: Iterable[Bytes]
+        self,
+        public_key: Bytes | Iterable[Bytes],
+        messages: Iterable[Given],
+        signatures: Iterable[Bytes],
     ) -> list[bool]:
-        """Verify with the key loaded once. A malformed or oversized item is False."""
-        return [bool(verdict) for verdict in self.verdicts(public_key, messages, signatures)]
+        """Verify under one key, or under a list with a key for each message.
+
+        A malformed or oversized item is False, and so is one whose own key is malformed.
+        """
+        return verifying.Batch(self, public_key, messages, signatures).validity()
 
     def verdicts(
-        self, public_key: Bytes, messages: Iterable[Bytes], signatures: Iterable[Bytes]
+        self,
+        public_key: Bytes | Iterable[Bytes],
+        messages: Iterable[Given],
+        signatures: Iterable[Bytes],
     ) -> list[Verdict]:
         """As `verify_many`, with the reason for each rejection."""
-        return verifying.verdicts(self, public_key, messages, signatures)
+        return verifying.Batch(self, public_key, messages, signatures).verdicts()
 
     # Online/offline Falcon-512: experimental, without a formal proof, and not standard Falcon.
 
@@ -99,22 +111,22 @@ class Falcon(Device):
         return scheme.presign(self, key, seed, method)
 
     def sign_online(
-        self, tokens: Token | TokenStore, message: Bytes, nonce: Bytes | None = None
+        self, tokens: Token | TokenStore, message: Given, nonce: Bytes | None = None
     ) -> bytes:
         """The online step. It spends the token, or one of the store's, before it signs."""
         return scheme.sign(self, tokens, message, nonce)
 
     def verify_online(
-        self, public_key: CertifyingPublicKey | Bytes, message: Bytes, signature: Bytes
+        self, public_key: CertifyingPublicKey | Bytes, message: Given, signature: Bytes
     ) -> bool:
         """Checks the certificate and the online part. A standard signature is False."""
         self.last.cycles = None
-        return bool(self.verdicts_online(public_key, [arguments.message(message)], [signature])[0])
+        return bool(scheme.verdicts(self, public_key, [one_message(message)], [signature])[0])
 
     def verdicts_online(
         self,
         public_key: CertifyingPublicKey | Bytes,
-        messages: Iterable[Bytes],
+        messages: Iterable[Given],
         signatures: Iterable[Bytes],
     ) -> list[Verdict]:
         """As `verify_online` for each message, with the reason for each rejection."""

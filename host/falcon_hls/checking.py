@@ -2,6 +2,7 @@
 
 from falcon_hls import reference
 from falcon_hls.spec.errors import FormatError, MismatchError
+from falcon_hls.spec.interface import NONCE_BYTES, SEED_OFFSET
 
 
 def require_equal(what: str, ours: bytes, expected: bytes, source: str = "the C reference") -> None:
@@ -34,6 +35,15 @@ def expand(private_key: bytes, result: tuple[bytes, bytes] | None, core: str = "
         raise MismatchError(f"{core} refuses a key that the C reference accepts")
     require_equal("expanded key", result[0], expected[0])
     require_equal("public key", result[1], expected[1])
+
+
+def public_key(private_key: bytes, ours: bytes) -> None:
+    require_equal("public key", ours, reference.public_key(private_key))
+
+
+def sign(key: bytes, message: bytes, entropy: bytes, format: str, method: str, ours: bytes) -> None:
+    nonce, seed = entropy[:NONCE_BYTES], entropy[SEED_OFFSET:]
+    require_equal("signature", ours, reference.sign(key, message, nonce, seed, format, method))
 
 
 def verify(

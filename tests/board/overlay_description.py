@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
-from rtl import soc
+from falcon_hls.spec import instances
 
 AXI = "xilinx.com:interface:aximm:1.0"
 
@@ -19,7 +19,10 @@ def add_module(modules, name, vlnv, buses, parameters=()):
 
 
 def add_window(processor, cell, bus, address):
-    bounds = {"BASEVALUE": f"0x{address:X}", "HIGHVALUE": f"0x{address + soc.WINDOW_BYTES - 1:X}"}
+    bounds = {
+        "BASEVALUE": f"0x{address:X}",
+        "HIGHVALUE": f"0x{address + instances.WINDOW_BYTES - 1:X}",
+    }
     ends = {"MASTERBUSINTERFACE": "M_AXI_HPM0_FPD", "SLAVEBUSINTERFACE": bus}
     SubElement(
         processor, "MEMRANGE", bounds | ends, INSTANCE=cell, ADDRESSBLOCK="Reg", MEMTYPE="REGISTER"
@@ -55,13 +58,13 @@ def write_overlay(folder, cores, monitors=True):
     for core in cores:
         ports = {"s_axi_control": "SLAVE", "m_axi_gmem0": "MASTER", "m_axi_gmem1": "MASTER"}
         cell = add_module(modules, core, f"xilinx.com:hls:{core}:1.0", ports)
-        add_window(processor, core, "s_axi_control", soc.core_address(core))
+        add_window(processor, core, "s_axi_control", instances.address(core))
         if monitors:
             name = f"{core}_monitor"
             taps = dict.fromkeys(("control", "gmem0", "gmem1"), "MONITOR")
             ports = {"s_axi_monitor": "SLAVE"} | taps
             monitor = add_module(modules, name, "falcon-hls:hdl:core_monitor:1.0", ports)
-            add_window(processor, name, "s_axi_monitor", soc.monitor_address(core))
+            add_window(processor, name, "s_axi_monitor", instances.monitor_address(core))
             add_pin(cell, "interrupt", "O", monitor, "core_interrupt")
             add_pin(monitor, "core_interrupt", "I", cell, "interrupt")
     ElementTree(system).write(folder / "falcon.hwh", encoding="UTF-8", xml_declaration=True)

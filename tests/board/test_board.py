@@ -12,13 +12,14 @@ from board.overlay_description import write_overlay
 from board.simulated_device import SimulatedDevice
 from falcon_hls import Falcon, reference
 from falcon_hls.checks import kat
-from falcon_hls.spec import registers
+from falcon_hls.spec import instances
+from falcon_hls.spec.cores import DEFAULT_CORES, ONLINE_CORES
 from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
 from falcon_hls.spec.monitor import Flag, Register
 from rtl import jobs, soc
 
 SIGNING_CORES = ("expand_sk", "sign_tree", "verify")
-VERIFY_MONITOR = soc.monitor_address("verify")
+VERIFY_MONITOR = instances.monitor_address("verify")
 
 
 @pytest.fixture(scope="session")
@@ -66,7 +67,7 @@ def test_known_answers(zynq, overlay, degree, count):
 @pytest.mark.slow
 def test_key_generation(overlay, degree):
     record = kat.records(degree)[0]
-    with Falcon("board", overlay=overlay(*registers.DEFAULT_CORES)) as device:
+    with Falcon("board", overlay=overlay(*DEFAULT_CORES)) as device:
         assert device.keygen(degree, record.key_seed) == (record.public_key, record.private_key)
 
 
@@ -80,7 +81,7 @@ def test_known_answers_from_the_private_key(zynq, overlay, degree, count):
             assert zynq.system.ddr == bytes(soc.DDR_BYTES), "a buffer was not wiped"
 
 
-@pytest.mark.parametrize("core", registers.ONLINE_CORES)
+@pytest.mark.parametrize("core", ONLINE_CORES)
 def test_an_online_core_alone(zynq, overlay, core):
     with Falcon("board", overlay=overlay(core)) as device:
         result = jobs.run(device, core, jobs.good_job(core))
@@ -90,7 +91,7 @@ def test_an_online_core_alone(zynq, overlay, core):
 
 @pytest.mark.slow
 def test_a_token_from_its_key_to_its_verdict(overlay):
-    with Falcon("board", overlay=overlay("keygen", "sign_dyn", *registers.ONLINE_CORES)) as device:
+    with Falcon("board", overlay=overlay("keygen", "sign_dyn", *ONLINE_CORES)) as device:
         public_key, key = device.keygen_certifying(b"long-term")
         signature = device.sign_online(device.presign(key, b"token", method="dyn"), b"message")
         assert device.verify_online(public_key, b"message", signature)

@@ -16,6 +16,7 @@ import falcon_hls
 from falcon_hls import reference
 from falcon_hls.build import sources
 from fuzz import inputs
+from hlsflow.cache import digest
 from hlsflow.tools import find_tool
 
 HERE = Path(__file__).resolve().parent
@@ -52,7 +53,7 @@ def build(target, preset, hls=sources.HLS):
     command = [clang, *FLAGS, *(f"-D{name}" for name in sources.preset_defines(preset))]
     command += [f"-I{hls}", *map(str, files), str(library), f"-Wl,-rpath,{library.parent}"]
     folder = sources.build_root() / "fuzz" / "programs"
-    version = sources.fingerprint(sources.with_includes(files, [hls]), command)
+    version = digest(command, files=sources.with_includes(files, [hls]))
     program = folder / f"{files[0].stem}-{version}"
     if not program.exists():
         folder.mkdir(parents=True, exist_ok=True)

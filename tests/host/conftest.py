@@ -7,8 +7,8 @@ import pytest
 
 from falcon_hls import MAX_MESSAGE_BYTES, Falcon, SetupError, cli
 from falcon_hls.checks import kat
+from falcon_hls.hardware import job
 from falcon_hls.hardware.backends.csim import CsimBackend
-from falcon_hls.hardware.driver import Driver
 
 
 @pytest.fixture(scope="session")
@@ -37,15 +37,15 @@ def corrupt_output(monkeypatch):
     """Flips one bit of an output on its way from the core, as a fault would."""
 
     def corrupt(device, name, position):
-        fetch = device.driver._fetch
+        fetch = job.fetch
 
-        def faulty(fetched, size):
-            data = bytearray(fetch(fetched, size))
+        def faulty(fetched, *place):
+            data = bytearray(fetch(fetched, *place))
             if fetched == name:
                 data[position] ^= 1
             return bytes(data)
 
-        monkeypatch.setattr(device.driver, "_fetch", faulty)
+        monkeypatch.setattr(job, "fetch", faulty)
 
     return corrupt
 
@@ -53,13 +53,13 @@ def corrupt_output(monkeypatch):
 @pytest.fixture
 def started(monkeypatch):
     """The cores that have been started, in order."""
-    cores, run = [], Driver.run
+    cores, start = [], job.Job.start
 
-    def noted(driver, core, /, **values):
-        cores.append(core)
-        return run(driver, core, **values)
+    def noted(self):
+        cores.append(self.core)
+        start(self)
 
-    monkeypatch.setattr(Driver, "run", noted)
+    monkeypatch.setattr(job.Job, "start", noted)
     return cores
 
 

@@ -144,8 +144,12 @@ def test_threads_and_devices_get_their_own_results(csim, key, preset):
 
 
 def test_buffers_are_wiped_even_after_ctrl_c(csim, record, key, monkeypatch):
+    buffers, allocate = [], csim.backend.allocate
+    monkeypatch.setattr(
+        csim.backend, "allocate", lambda n: buffers.append(allocate(n)) or buffers[-1]
+    )
+
     def residue():
-        buffers = csim.driver._buffers.values()
         return sum(any(view) for one in buffers for view in (one.data, one.device_data))
 
     def interrupt(bus, limit):

@@ -12,7 +12,7 @@ import pytest
 from falcon_hls import MAX_MESSAGE_BYTES, FormatError, reference
 from falcon_hls.build import sources
 from falcon_hls.formats import files
-from falcon_hls.hardware.driver import Driver
+from falcon_hls.hardware import job
 
 
 @pytest.mark.parametrize("format", ["compressed", "padded", "ct"])
@@ -220,8 +220,8 @@ def test_compare_on_two_processes(falcon_hls):
 
 @pytest.mark.parametrize("core", ["keygen", "expand_sk", "sign_tree"])
 def test_compare_notices_a_difference(falcon_hls, monkeypatch, core):
-    fetch = Driver._fetch
-    monkeypatch.setattr(Driver, "_fetch", lambda *job: b"\xff" + fetch(*job)[1:])
+    fetch = job.fetch
+    monkeypatch.setattr(job, "fetch", lambda *output: b"\xff" + fetch(*output)[1:])
     status, out, _ = falcon_hls(f"compare --count 1 --degree 512 --core {core}")
     assert (status, "at byte 0" in out, "0 of 1 pass" in out) == (1, True, True)
 
@@ -254,6 +254,6 @@ def test_soak(falcon_hls):
 
 def test_soak_notices_a_leak(falcon_hls, monkeypatch):
     sizes = iter(range(0, 1 << 40, 1 << 24))
-    monkeypatch.setattr("falcon_hls.cli.soak._resident_bytes", lambda: next(sizes))
+    monkeypatch.setattr("falcon_hls.checks.soak._resident_bytes", lambda: next(sizes))
     status, _, err = falcon_hls("soak --count 10")
     assert (status, "memory grew" in err) == (1, True)

@@ -5,7 +5,8 @@ import lzma
 import pytest
 
 from falcon_hls import FormatError, MismatchError, reference
-from falcon_hls.checks import kat
+from falcon_hls.build import sources
+from falcon_hls.checks import campaign, kat
 
 
 def test_generated_answers_have_nists_digest(degree):
@@ -70,3 +71,40 @@ def test_kat_command_fails_on_a_wrong_answer_and_resumes(falcon_hls, folder, mon
         assert f"at byte {len(record.signature) - 1} " in out
         assert "1 of 2 pass" in out
         assert ("1 in earlier runs" in out) == resumed
+
+
+@pytest.mark.parametrize(
+    "changed", ["checks/jobs.py", "hardware/backends/entry.cpp", "reference.so"]
+)
+def test_resume_forgets_when_a_check_a_backend_or_the_reference_changes(
+    monkeypatch, tmp_path, record, changed
+):
+    path = tmp_path / "package" / changed
+    path.parent.mkdir(parents=True)
+    path.write_text("before")
+    monkeypatch.setenv("FALCON_HLS_BUILD", str(tmp_path))
+    monkeypatch.setattr(sources, "PACKAGE", tmp_path / "package")
+    if changed == "reference.so":
+        monkeypatch.setattr(reference.library(), "_name", str(path))
+    setup, check = campaign.Setup("csim", False, ()), campaign.known_answer("verify", record)
+    campaign.Passed(setup, ["verify"]).add(check)
+    assert check in campaign.Passed(setup, ["verify"])
+    path.write_text("after")
+    assert check not in campaign.Passed(setup, ["verify"])
+
+
+@pytest.mark.parametrize("core", ["keygen", "expand_sk", "sign_tree", "verify", "sign_dyn"])
+def test_each_core_can_fail_its_known_answer(record, core):
+    wrong = dataclasses.replace(record, public_key=record.public_key[:-1] + b"!", message=b"")
+    with campaign.Setup("csim", False, ()).open() as device:
+        assert not campaign.known_answer(core, record).failure(device)
+        assert f" of {core} " in campaign.known_answer(core, wrong).failure(device)
+
+
+def test_cores_may_be_listed_or_repeated_and_files_may_follow(falcon_hls, folder, record):
+    (folder / "a.rsp").write_bytes(kat.format_rsp(512, [record]))
+    status, out, _ = falcon_hls("kat --core verify --core expand_sk verify a.rsp")
+    assert (status, out.count(" 1 of 1 pass")) == (0, 2)
+    for line in ("kat --core a.rsp", "compare --core verify a.rsp"):
+        status, _, err = falcon_hls(line)
+        assert (status, "no core 'a.rsp'" in err) == (2, True)

@@ -78,7 +78,7 @@ def test_a_signature_without_its_mask_fails(spoil):
 
     spoil("sign_online", unmasked, yardstick=True)
     with pytest.raises(round_trip.MismatchError, match="too short to carry a mask"):
-        round_trip.steps(cases.key_pair("long-term"), cases.key_pair(0), b"m", b"seed")
+        round_trip.round_trip(cases.key_pair("long-term")[1], *cases.key_pair(0), b"m", b"seed")
 
 
 @pytest.mark.parametrize("command", ["kat", "compare", "bench"])

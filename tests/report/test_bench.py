@@ -1,17 +1,14 @@
 """`falcon-hls bench`, on the real cores."""
 
-import argparse
-import dataclasses
 import json
 
 import pytest
 
 from falcon_hls import reference
-from falcon_hls.bench import runner, samples, software, workloads
+from falcon_hls.bench import runner, software, workloads
 from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import Store
 from falcon_hls.bench.workloads import Job
-from falcon_hls.checks import kat
 from falcon_hls.cli import main
 from falcon_hls.hardware.backends import open_backend
 from falcon_hls.report import layout
@@ -44,12 +41,13 @@ def test_csim_gives_times_and_no_cycles(bench):
 
 
 def test_rtl_runs_accumulate_and_profiles_add_up(bench, tmp_path):
-    options = "--backend rtl --core verify --jobs 1 --skip software hashing batch --runs"
+    options = "--backend rtl --core verify --jobs 1 --skip software --skip hashing batch --runs"
     bench(f"{options} 2")
     with (tmp_path / "verify.jsonl").open("a") as file:
         file.write('\n[["verify",512,2,1,50],{"cyc')  # as after a crash
     figures, report = bench(f"{options} 3")
     assert figures["verify", "runs"] == 3
+    assert not (tmp_path / "software.json").exists()
     assert (tmp_path / "verify.jsonl").read_text().count('"cycles"') == 3
     profile = report["details"]["default"]["verify"]["profiles"]["512"]
     assert sum(cycles for _, cycles in profile["parts"]) == profile["cycles"]
@@ -65,17 +63,9 @@ def test_wrong_result_is_no_measurement(monkeypatch):
             meter.measure(Job(core, 512, workloads.PINNED))
 
 
-def test_known_answer_keygen_can_fail():
-    device, record = Meter(open_backend("csim")).device, kat.records(512)[0]
-    assert samples.known_answer_keygen(device, record)
-    assert not samples.known_answer_keygen(device, dataclasses.replace(record, public_key=b"x"))
-
-
 def test_every_series_advances_together():
-    args = argparse.Namespace(
-        runs=100, keygen_runs=None, degree=[512, 1024], skip=["batch", "hashing"], backend="rtl"
-    )
-    jobs = runner.plan(args, ["keygen", "verify"])
+    series = [(core, degree) for core in ("keygen", "verify") for degree in (512, 1024)]
+    jobs = runner.Plan(series, 100, 10, ["batch", "hashing"]).jobs()
     assert len(set(jobs)) == 220
     assert sum(job.core == "keygen" for job in jobs[:110]) == 10
 

@@ -10,7 +10,7 @@ from falcon_hls.build import sources
 from falcon_hls.hardware.backends import open_backend
 from falcon_hls.report import peers, publish
 from falcon_hls.report.model import BUDGET_PERCENT, XCZU7EV, Report
-from falcon_hls.spec.registers import CORES, DEFAULT_CORES
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 CYCLE_GOALS = {

@@ -14,7 +14,7 @@ from falcon_hls.report import layout, peers, profile, publish, sections
 from falcon_hls.report.collect import board_clock, collect
 from falcon_hls.report.files import ReportError, write_json
 from falcon_hls.report.model import MISSING, Figure, Report
-from falcon_hls.spec.registers import CORES, DEFAULT_CORES, ONLINE_CORES
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES, ONLINE_CORES
 
 FIXTURES = Path(__file__).with_name("fixtures")
 

@@ -14,13 +14,13 @@ from cocotb.utils import get_sim_time
 from cocotbext.axi import AxiBus, AxiLiteBus, AxiLiteMaster, AxiSlave
 
 from falcon_hls.spec import registers
+from falcon_hls.spec.cores import ARGUMENTS, Kind
 from falcon_hls.spec.interface import padded
 from falcon_hls.spec.monitor import Flag, Register
-from falcon_hls.spec.registers import Kind
 from rtl import jobs
 
 CORE = os.environ["BUS_TEST_CORE"]
-WRITES = any(argument.kind is Kind.OUTPUT for argument in registers.ARGUMENTS[CORE])
+WRITES = any(argument.kind is Kind.OUTPUT for argument in ARGUMENTS[CORE])
 PERIOD_NS = 4
 JOB_LIMIT_MS = {"keygen": 160, "verify": 1, "verify_online": 1}.get(CORE, 8)
 QUIET_CYCLES = 24
@@ -104,7 +104,7 @@ class Bench:
         self.memory.buffers.clear()
         self.outputs = {}
         sizes = {}
-        for index, argument in enumerate(registers.ARGUMENTS[CORE]):
+        for index, argument in enumerate(ARGUMENTS[CORE]):
             value = job.arguments.get(argument.name)
             if argument.kind is Kind.SCALAR:
                 implied = sizes.get(argument.name.rpartition("_")[0], 0)

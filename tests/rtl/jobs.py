@@ -1,16 +1,12 @@
 """Jobs for each core, as the arguments of its top function, with their right results."""
 
-import struct
 from dataclasses import dataclass
 
-from falcon_hls import reference
-from falcon_hls.checks import round_trip
-from falcon_hls.spec import registers
-from falcon_hls.spec.interface import SEED_OFFSET, SIGNATURE_SLOT_BYTES, SIZES, Status
+from falcon_hls.checks.jobs import QUICK_KEY_SEEDS, Inputs, Item, job, keys_of
+from falcon_hls.spec.cores import degrees_of
+from falcon_hls.spec.interface import SIZES, Status
 
 NONCE = bytes(range(40))
-# Seeds whose first candidate is accepted, so that key generation is as short as it gets.
-QUICK_KEY_SEEDS = {512: struct.pack("<3I", 0, 17, 0), 1024: struct.pack("<3I", 0, 15, 0)}
 
 
 @dataclass(frozen=True)
@@ -22,34 +18,11 @@ class Job:
 
 def good_job(core, degree=512, variant=0):
     """At degree 512 for a core that has no other."""
-    degree = min(degree, max(registers.degrees_of(core)))
+    degree = min(degree, max(degrees_of(core)))
     seed = QUICK_KEY_SEEDS[degree]
-    public_key, private_key = reference.keygen(degree, seed + bytes(variant))
     message = bytes(index % 251 for index in range(300 + 77 * variant))
-    signature = reference.sign(private_key, message, NONCE, seed)
-    entropy = NONCE.ljust(SEED_OFFSET, b"\0") + seed
-    signing = {"message": message, "entropy": entropy, "signature": SIGNATURE_SLOT_BYTES}
-    if core in registers.ONLINE_CORES:
-        long_term = reference.keygen(degree, QUICK_KEY_SEEDS[degree])
-        step = round_trip.steps(long_term, (public_key, private_key), message, seed)[core]
-        arguments, outputs = step.arguments, step.outputs
-    elif core == "keygen":
-        arguments = {"degree": degree, "seed": seed + bytes(variant)}
-        outputs = {"public_key": public_key, "private_key": private_key}
-    elif core == "expand_sk":
-        arguments = {"private_key": private_key}
-        outputs = {"expanded_key": reference.expand(private_key), "public_key": public_key}
-    elif core == "sign_tree":
-        arguments = {"expanded_key": reference.expand(private_key), **signing}
-        outputs = {"signature": signature}
-    elif core == "sign_dyn":
-        arguments = {"private_key": private_key, **signing}
-        signature = reference.sign(private_key, message, NONCE, seed, method="dyn")
-        outputs = {"signature": signature, "public_key": public_key}
-    else:
-        arguments = {"public_key": public_key, "message": message, "signature": signature}
-        outputs = {}
-    return Job({name: len(data) for name, data in outputs.items()} | arguments, Status.OK, outputs)
+    made = job(core, Inputs(keys_of(degree, seed + bytes(variant)), [Item(message, NONCE, seed)]))
+    return Job(made.arguments, Status.OK, made.outputs)
 
 
 def refused_job(core):
@@ -58,10 +31,10 @@ def refused_job(core):
     if core == "keygen":
         arguments["private_key"] = SIZES[512].private_key - 1
         status = Status.OUTPUT_TOO_SMALL
-    elif core in ("expand_sk", "sign_dyn", "presign"):
+    elif "private_key" in arguments:
         arguments["private_key"] = arguments["private_key"][:-1] + b"\x80"
         status = Status.BAD_KEY_VALUE
-    elif core == "sign_tree":
+    elif "expanded_key" in arguments:
         arguments["expanded_key"] = arguments["expanded_key"][:-8] + bytes(8)
         status = Status.BAD_EXPANDED_KEY
     elif core == "sign_online":

@@ -1,22 +1,13 @@
 """The overlay as the processor sees it: Verilated cores at their addresses, and a DDR."""
 
 from falcon_hls.build import subsystem, verilog
-from falcon_hls.spec import registers
+from falcon_hls.spec import instances
 from falcon_hls.spec.monitor import Register
 from hlsflow.simulate import Access
 
-WINDOW_BYTES = 0x1_0000
 DDR_ADDRESS = 0x7000_0000
 DDR_BYTES = 4 << 20
 CYCLES_PER_POLL = 2000
-
-
-def core_address(core):
-    return 0xA000_0000 + 2 * WINDOW_BYTES * registers.CORES.index(core)
-
-
-def monitor_address(core):
-    return core_address(core) + WINDOW_BYTES
 
 
 class Soc:
@@ -25,7 +16,8 @@ class Soc:
     def __init__(self, cores, preset):
         self.ddr = bytearray(DDR_BYTES)
         self.simulators = {
-            core: subsystem.simulate(verilog.compile_core(core, preset)) for core in cores
+            name: subsystem.simulate(verilog.compile_core(instances.core_of(name), preset))
+            for name in cores
         }
         self.overrides = {}  # what a read of an address gives, whatever the hardware says
         self.on_poll = None
@@ -36,9 +28,13 @@ class Soc:
             simulator.map(DDR_ADDRESS, self.ddr, Access.FAILING if failing else Access.READ_WRITE)
 
     def _decode(self, address):
-        window, offset = divmod(address - core_address(registers.CORES[0]), WINDOW_BYTES)
-        assert window >= 0
-        return self.simulators[registers.CORES[window // 2]], offset, window % 2
+        ((name, offset),) = [
+            (name, offset)
+            for name in self.simulators
+            if 0 <= (offset := address - instances.address(name)) < 2 * instances.WINDOW_BYTES
+        ]
+        port, offset = divmod(offset, instances.WINDOW_BYTES)
+        return self.simulators[name], offset, port
 
     def read(self, address):
         simulator, offset, port = self._decode(address)

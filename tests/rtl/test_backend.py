@@ -10,7 +10,8 @@ import pytest
 
 from falcon_hls import Falcon, reference
 from falcon_hls.build import verilog
-from falcon_hls.spec import monitor, registers
+from falcon_hls.spec import monitor
+from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
 from hlsflow.simulate import Access, find_verilator
 from rtl import jobs
@@ -23,7 +24,7 @@ def test_the_monitor_counts_what_the_harness_counts(rtl):
     assert jobs.run(rtl, "verify", VERIFY).cycles == rtl.backend.simulator("verify").cycles > 500
 
 
-@pytest.mark.parametrize("core", registers.CORES)
+@pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize("limit", [1, 40, 333])
 def test_the_job_after_a_timeout_works(rtl, monkeypatch, core, limit):
     with monkeypatch.context() as patch, pytest.raises(CoreTimeoutError, match=f"{limit} cycles"):
@@ -114,7 +115,7 @@ def test_the_monitor_passes_lint():
     lint(monitor.VERILOG, "core_monitor")
 
 
-@pytest.mark.parametrize("core", registers.CORES)
+@pytest.mark.parametrize("core", CORES)
 def test_a_core_passes_lint(core, preset):
     design = verilog.compile_core(core, preset)
     assert design.report["control_address_bits"] == monitor.parameters(core)["CONTROL_ADDRESS_BITS"]

@@ -6,15 +6,12 @@ import pytest
 from cocotb_tools.runner import get_results, get_runner
 
 from falcon_hls.build import compiler, sources, subsystem
-from falcon_hls.spec import registers
+from falcon_hls.spec.cores import CORES
 from hlsflow.simulate import build, find_verilator
 
 CASES = 10
 CASES_THAT_WRITE = 3
-CORES = [
-    core if core == "verify" else pytest.param(core, marks=pytest.mark.slow)
-    for core in registers.CORES
-]
+TESTED = [core if core == "verify" else pytest.param(core, marks=pytest.mark.slow) for core in CORES]
 # cocotb would make every signal public, which makes Verilator several times slower.
 FLAGS = ("--no-public-flat-rw", *build.SPEED_FLAGS)
 

@@ -12,7 +12,8 @@ import pytest
 from falcon_hls import reference
 from falcon_hls.build import compiler, sources
 from falcon_hls.checks import kat
-from falcon_hls.spec import online, registers
+from falcon_hls.spec import instances, online
+from falcon_hls.spec.cores import CORES, ONLINE_CORES
 from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, TOKEN_STATE_BYTES
 from falcon_hls.spec.monitor import Register
 from online import model
@@ -24,7 +25,7 @@ WORKSPACE_BYTES = 1 << 18
 TOKEN_BYTES = online.ONLINE_PART_OFFSET + TOKEN_STATE_BYTES
 QUICK_TOKEN_KEY = 1
 
-ADDRESSES = c_size_t * len(registers.CORES)
+ADDRESSES = c_size_t * len(CORES)
 CACHE_HOOK = CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)
 READ_HOOK = CFUNCTYPE(c_uint32, c_void_p, c_size_t)
 WRITE_HOOK = CFUNCTYPE(None, c_void_p, c_size_t, c_uint32)
@@ -66,10 +67,10 @@ class Driver:
         self.device = Device()
         self.cache = bytearray(b"\xee" * WORKSPACE_BYTES)
         self.base = ctypes.addressof(ctypes.c_char.from_buffer(self.cache))
-        present = [core in system.simulators for core in registers.CORES]
+        present = [core in system.simulators for core in CORES]
         self.platform = Platform(
-            tuple(soc.core_address(c) * on for c, on in zip(registers.CORES, present, strict=True)),
-            tuple(soc.monitor_address(core) for core in registers.CORES),
+            tuple(instances.address(c) * on for c, on in zip(CORES, present, strict=True)),
+            tuple(instances.monitor_address(core) for core in CORES),
             *(self.base, soc.DDR_ADDRESS, WORKSPACE_BYTES),
             CACHE_HOOK(lambda _, at, size: self.copy(self.cache, system.ddr, at, size)),
             CACHE_HOOK(lambda _, at, size: self.copy(system.ddr, self.cache, at, size)),
@@ -196,7 +197,7 @@ def test_known_answers_from_the_private_key(connect, degree, count):
 
 
 def test_a_token_signs_once(connect, record):
-    driver = connect("keygen", "sign_tree", "verify", *registers.ONLINE_CORES)
+    driver = connect("keygen", "sign_tree", "verify", *ONLINE_CORES)
     result, token = driver.presign(record)
     assert result == "OK"
     assert driver.device.last_cycles == driver.system.simulators["presign"].cycles
@@ -276,6 +277,6 @@ def test_the_job_after_a_timeout_or_a_bus_error_works(connect, record):
 )
 def test_other_hardware_is_refused(connect, record, register, result):
     driver = connect("verify")
-    driver.system.overrides[soc.monitor_address("verify") + register] = 1
+    driver.system.overrides[instances.monitor_address("verify") + register] = 1
     assert driver.open() == result
     assert driver.verify(record) == "NO_CORE"

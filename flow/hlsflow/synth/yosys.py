@@ -54,8 +54,6 @@ def mapped_netlist(verilog: str, top: str, yosys: str, cache_dir: Path) -> Netli
     gc.disable()  # Millions of small objects and no cycles: collecting would triple the time.
     try:
         return Netlist.from_json(json.loads(gzip.decompress(stored.read_bytes())))
-    except (EOFError, ValueError, gzip.BadGzipFile) as error:
-        raise SynthError(f"{entry} is damaged, so delete it: {error}") from error
     finally:
         gc.enable()
 

@@ -29,6 +29,7 @@ struct Coefficient {
 };
 
 inline Coefficient short_coefficient(uint32_t hashed, Binary64 lattice) {
+#pragma HLS INLINE
   const int32_t rounded = narrow<17>(static_cast<int32_t>(round_to_nearest(lattice)));
   const int32_t value = static_cast<int32_t>(hashed % 16384) - rounded;
   return {value, static_cast<uint32_t>(value < 0 ? -value : value) % 65536,

@@ -23,6 +23,7 @@ constexpr Binary64 kInverseSqrt8 = {0x3FD6A09E667F3BCDU};
 constexpr uint32_t kQuartetBytes = kReserveBytes - 256;
 
 inline Complex complex_from(int32_t re, int32_t im, int32_t power = 0) {
+#pragma HLS INLINE
   return {from_integer<kSampleBits + 1>(re, power), from_integer<kSampleBits + 1>(im, power)};
 }
 

@@ -42,12 +42,14 @@ constexpr int32_t narrow(int32_t value) {
 
 // 1 / (2 sigma^2). Every leaf that passes is_sampler_width lies in [1/2, 1).
 inline uint32_t gaussian_scale(Binary64 inverse_sigma) {
+#pragma HLS INLINE
   const uint64_t top =
       (inverse_sigma.fraction() | Binary64::kHiddenBit) >> (53 - kScaleFractionBits);
   return static_cast<uint32_t>(top * top >> (kScaleFractionBits + 1));
 }
 
 inline bool is_sampler_width(Binary64 inverse_sigma, Degree degree) {
+#pragma HLS INLINE
   const uint64_t too_narrow = degree.is_1024 ? kTooNarrowLeafBits[1] : kTooNarrowLeafBits[0];
   return inverse_sigma.bits >= kWidestLeafBits && inverse_sigma.bits < too_narrow;
 }
@@ -140,6 +142,7 @@ struct Centre {
 
 // Below zero this complements the magnitude less one last place, which needs no sticky bit.
 inline Centre fix_centre(Binary64 centre) {
+#pragma HLS INLINE
   constexpr int kBits = kSampleBits - 1 + kCentreFractionBits;
   const uint64_t size =
       (centre.fraction() | Binary64::kHiddenBit) - binary64::bit(centre.negative());

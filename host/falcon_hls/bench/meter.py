@@ -52,7 +52,7 @@ class Meter:
         start, start_cpu = time.perf_counter(), time.thread_time()
         results = workload.run(self.device)
         seconds, cpu_seconds = time.perf_counter() - start, time.thread_time() - start_cpu
-        workload.check(job, results)
+        workload.judge(results)
         sample: Sample = {
             "cycles": self.device.last_cycles,
             "seconds": seconds,

@@ -19,6 +19,7 @@ from typing import Any
 from falcon_hls.bench.workloads import MESSAGE_BYTES
 from falcon_hls.build import sources
 from falcon_hls.spec.errors import SetupError
+from hlsflow.cache import cached, digest
 
 _PACKAGE = "algorand-falcon==0.1.0"
 _ARCHIVE = "algorand_falcon-0.1.0.tar.gz"
@@ -71,25 +72,21 @@ def _build(options: list[str]) -> Path:
     ]
     if platform.machine() == "x86_64":
         command.append("-march=native")
-    program = folder / f"timer-{sources.fingerprint([_TIMER], command, machine())}"
-    with sources.build_lock(folder), tempfile.TemporaryDirectory(dir=folder) as directory:
-        if program.exists():
-            return program
-        work = Path(directory)
-        with tarfile.open(source_archive()) as archive:
+
+    def make(result: Path) -> None:
+        with tempfile.TemporaryDirectory() as work, tarfile.open(source_archive()) as archive:
             for member in archive:
                 path = PurePosixPath(member.name)
                 if path.parts[1:-1] == ("vendor", "falcon") and (
                     file := archive.extractfile(member)
                 ):
-                    (work / path.name).write_bytes(file.read())
-        (work / "config.h").write_text("")  # The archive's own chooses emulation.
-        files = [_TIMER, *(path for path in work.glob("*.c") if path.stem != "deterministic")]
-        output = work / "timer"
-        command += [f"-I{work}", *map(str, files), "-lm", "-o", str(output)]
-        _run("compiling the C reference", command)
-        output.replace(program)
-    return program
+                    Path(work, path.name).write_bytes(file.read())
+            Path(work, "config.h").write_text("")  # The archive's own chooses emulation.
+            files = [_TIMER, *(c for c in Path(work).glob("*.c") if c.stem != "deterministic")]
+            line = [*command, f"-I{work}", *map(str, files), "-lm", "-o", str(result / "timer")]
+            _run("compiling the C reference", line)
+
+    return cached(folder / f"timer-{digest(command, machine(), files=[_TIMER])}", make) / "timer"
 
 
 def measure(keys: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Compiles C++ against hls/ into shared libraries, cached by a hash of all that goes into them."""
+"""Compiles C++ against hls/ into programs and libraries, each once."""
 
 import os
 import shlex
@@ -9,8 +9,9 @@ from pathlib import Path
 
 from falcon_hls.build import sources
 from falcon_hls.spec.errors import SetupError
+from hlsflow.cache import cached, digest
 
-_BASE_FLAGS = ("-std=c++14", "-shared", "-fPIC", "-Wno-unknown-pragmas", "-Wno-unused-label")
+FLAGS = ("-std=c++14", "-Wno-unknown-pragmas", "-Wno-unused-label", f"-I{sources.HLS}")
 
 
 def cxx() -> list[str]:
@@ -24,19 +25,19 @@ def cxx() -> list[str]:
     return command
 
 
-def shared_library(name: str, files: Sequence[Path], flags: Sequence[str] = ("-O2",)) -> Path:
+def program(name: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
     """Build the files, unless that was done before with the same contents, headers and flags."""
-    command = [*cxx(), *_BASE_FLAGS, *flags]
-    folder = sources.build_root() / "native" / name
-    library = folder / f"{sources.fingerprint(sources.with_includes(files), command)}.so"
-    if library.exists():
-        return library
-    with sources.build_lock(folder):
-        if not library.exists():
-            partial = library.with_suffix(".partial")
-            command += [f"-I{sources.HLS}", *map(str, files), "-o", str(partial)]
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            if done.returncode:
-                raise SetupError(f"compiling {name} failed:\n{done.stderr[-6000:]}")
-            partial.replace(library)
-    return library
+    command = [*cxx(), *FLAGS, *flags]
+
+    def make(folder: Path) -> None:
+        line = [*command, *map(str, files), "-o", str(folder / name)]
+        done = subprocess.run(line, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise SetupError(f"compiling {name} failed:\n{done.stderr[-6000:]}")
+
+    key = digest(command, files=sources.with_includes(files))
+    return cached(sources.build_root() / "native" / f"{name}-{key}", make) / name
+
+
+def shared_library(name: str, files: Sequence[Path], flags: Sequence[str] = ("-O2",)) -> Path:
+    return program(f"{name}.so", files, ["-shared", "-fPIC", *flags])

@@ -1,19 +1,25 @@
 """Where the HLS sources and the builds made from them live, in a checkout or an installed wheel."""
 
-import contextlib
-import fcntl
-import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+
+import hlsflow
+from falcon_hls.spec.errors import FormatError
+from hlsflow.cache import digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT = PACKAGE.parents[1] if (PACKAGE.parents[1] / "hls" / "common").is_dir() else None
 HLS = (CHECKOUT or PACKAGE) / "hls"
+FLOW = Path(hlsflow.__file__).parent
+
+Parameters = Mapping[str, int]
 
 _PRESET_DEFINES = {"default": [], "small": ["FALCON_PRESET_SMALL"]}
 PRESETS = tuple(_PRESET_DEFINES)
+_PARAMETER = re.compile(r"^#ifndef FALCON_(\w+)\n#define FALCON_\1 +\S", re.MULTILINE)
+_BESIDE_THE_COMPILER = {"simulate", "synth", "cache.py", "__pycache__"}
 _INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 
 
@@ -21,6 +27,26 @@ def preset_defines(preset: str) -> list[str]:
     if preset not in _PRESET_DEFINES:
         raise ValueError(f"unknown preset {preset!r}: choose {' or '.join(PRESETS)}")
     return list(_PRESET_DEFINES[preset])
+
+
+def parameters_of(core: str) -> list[str]:
+    """A build parameter `lanes` is a macro FALCON_LANES that a header defines unless it is set."""
+    texts = (path.read_text() for path in with_includes([core_source(core)]))
+    return sorted({name.lower() for text in texts for name in _PARAMETER.findall(text)})
+
+
+def defines(core: str, preset: str, parameters: Parameters | None = None) -> list[str]:
+    """Of the parameters, only those that this core has."""
+    own = [name for name in parameters_of(core) if name in parameters] if parameters else []
+    values = parameters or {}
+    return [*preset_defines(preset), *(f"FALCON_{name.upper()}={values[name]:d}" for name in own)]
+
+
+def require_parameters(cores: Iterable[str], names: Iterable[str]) -> None:
+    for name in names:
+        known = sorted({each for core in cores for each in parameters_of(core)})
+        if name not in known:
+            raise FormatError(f"no build parameter {name!r}: choose from {', '.join(known)}")
 
 
 def core_source(core: str) -> Path:
@@ -48,22 +74,14 @@ def with_includes(sources: Iterable[Path], include_dirs: Sequence[Path] = (HLS,)
     return found
 
 
-def fingerprint(files: Iterable[Path], *settings: object) -> str:
-    """A short hash of the files' contents and the settings, to name what is built from them."""
-    digest = hashlib.sha256(repr(settings).encode())
-    for path in files:
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:16]
-
-
 def core_fingerprint(core: str, *settings: object) -> str:
-    return fingerprint(with_includes([core_source(core)]), *settings)
+    return digest(*settings, files=with_includes([core_source(core)]))
 
 
-@contextlib.contextmanager
-def build_lock(folder: Path) -> Iterator[None]:
-    """Create the folder, and keep other processes and threads from building in it meanwhile."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def flow_files() -> list[Path]:
+    """The part of the open flow that decides the Verilog."""
+    return [
+        path
+        for path in sorted(FLOW.rglob("*"))
+        if path.is_file() and not _BESIDE_THE_COMPILER & {*path.relative_to(FLOW).parts}
+    ]

@@ -7,8 +7,8 @@ from falcon_hls.build import sources
 from falcon_hls.build.verilog import BUNDLES, Design, announce
 from falcon_hls.spec import monitor
 from falcon_hls.spec.errors import SetupError
+from hlsflow.cache import cached, digest
 from hlsflow.simulate import BuildError, Ports, Simulator, bench, build_library
-from hlsflow.simulate.build import cached, digest
 
 CONTROL_PORT, MONITOR_PORT = range(2)
 _CONTROLS = ("s_axi_control", "s_axi_monitor")

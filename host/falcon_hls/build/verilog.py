@@ -17,9 +17,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import hlsflow
 from falcon_hls.build import sources
 from falcon_hls.spec import registers
+from falcon_hls.spec.cores import ARGUMENTS, CORES, DEFAULT_CORES
 from falcon_hls.spec.errors import FalconError, SetupError
+from hlsflow.cache import cached, digest
+from hlsflow.tools import find_tool
 
 DEFAULT_CLOCK_MHZ = 250.0
 BUNDLES = {"gmem0": 128, "gmem1": 128}
@@ -32,11 +36,6 @@ class Design:
     report: Mapping[str, Any]  # the open flow's; for other Verilog, only what its ports imply
 
 
-def require_flow() -> None:
-    if not importlib.util.find_spec("filelock"):
-        raise SetupError("the open flow needs filelock: `pip install 'falcon-hls[rtl]'`")
-
-
 def announce(step: str) -> None:
     """Builds take up to minutes, once."""
     print(f"falcon-hls: {step} (once; the result is kept)", file=sys.stderr, flush=True)
@@ -44,8 +43,6 @@ def announce(step: str) -> None:
 
 def find_clang() -> list[str]:
     """$CLANG, the checkout's pinned clang, the `rtl` extra's, or the one on PATH."""
-    from hlsflow.tools import find_tool
-
     if chosen := os.environ.get("CLANG"):
         return shlex.split(chosen)
     if pinned := find_tool("clang++", pinned_only=True):
@@ -59,35 +56,26 @@ def find_clang() -> list[str]:
 
 @functools.cache
 def _compiler_fingerprint(*clang: str) -> str:
-    import hlsflow
-
     try:
         version = subprocess.check_output([*clang, "--version"], text=True).partition("\n")[0]
     except (OSError, subprocess.CalledProcessError) as error:
         raise SetupError(f"cannot run {shlex.join(clang)}: {error}") from error
-    root = Path(next(iter(hlsflow.__path__)))
-    files = [
-        path
-        for path in sorted(root.rglob("*.*"))
-        if not {"simulate", "synth", "__pycache__"} & set(path.relative_to(root).parts)
-    ]
-    return sources.fingerprint(files, version)
+    return digest(version, files=sources.flow_files())
 
 
 def compile_core(
-    core: str, preset: str = "default", clock_mhz: float = DEFAULT_CLOCK_MHZ
+    core: str,
+    preset: str = "default",
+    clock_mhz: float = DEFAULT_CLOCK_MHZ,
+    parameters: sources.Parameters | None = None,
 ) -> Design:
     """The open flow's Verilog, compiled unless the same sources and settings were before."""
-    require_flow()
-    import hlsflow
-    from hlsflow.simulate.build import cached
-
     if not 1 <= clock_mhz <= 1000:
         raise ValueError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
     clang = find_clang()
-    defines = sources.preset_defines(preset)
     if not sources.core_source(core).exists():
         raise SetupError(f"the source of the core {core} is missing")
+    defines = sources.defines(core, preset, parameters)
     key = sources.core_fingerprint(core, defines, float(clock_mhz), _compiler_fingerprint(*clang))
 
     def make(folder: Path) -> None:
@@ -113,7 +101,7 @@ def compile_core(
 
 def _check_interface(core: str, report: Mapping[str, Any]) -> None:
     offsets = {register["name"]: register["offset"] for register in report["registers"]}
-    expected = {argument.name: argument.offset for argument in registers.ARGUMENTS[core]}
+    expected = {argument.name: argument.offset for argument in ARGUMENTS[core]}
     if offsets != expected | {"ap_return": registers.RETURN}:
         raise SetupError(f"the registers of {core} are {offsets}, but the driver has {expected}")
     bundles = {bundle["name"]: bundle["data_bits"] for bundle in report["bundles"]}
@@ -153,9 +141,9 @@ def main() -> int:
     parser.add_argument("--clock-mhz", type=float, default=DEFAULT_CLOCK_MHZ)
     parser.add_argument("--out", type=Path, default=sources.build_root() / "rtl")
     args = parser.parse_args()
-    if unknown := set(args.cores) - set(registers.CORES):
-        parser.error(f"no core {', '.join(sorted(unknown))}: choose {', '.join(registers.CORES)}")
-    for core in args.cores or registers.DEFAULT_CORES:
+    for core in dict.fromkeys(word.partition(":")[0] for word in args.cores or DEFAULT_CORES):
+        if core not in CORES:
+            parser.error(f"no core {core}: choose {', '.join(CORES)}")
         try:
             design = compile_core(core, args.preset, args.clock_mhz)
         except (FalconError, ValueError) as error:

@@ -1,154 +1,133 @@
 """Runs many checks of the cores, on several processes, and can resume where it stopped."""
 
-import argparse
 import concurrent.futures
-import contextlib
 import functools
-from collections import Counter
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from falcon_hls import reference
 from falcon_hls.api import Falcon
 from falcon_hls.build import sources, verilog
+from falcon_hls.checks import jobs, kat
 from falcon_hls.checks.workers import worker_pool
-from falcon_hls.cli import console
-from falcon_hls.spec import registers
+from falcon_hls.spec.cores import ONLINE_CORES
 from falcon_hls.spec.errors import CoreError, FormatError, MismatchError
-from falcon_hls.spec.interface import DEGREES
+from falcon_hls.spec.interface import FORMATS, NONCE_BYTES
+from hlsflow.cache import digest
 
-_FAILURES_SHOWN = 20
-_Options = tuple[tuple[str, Any], ...]
+_LONGEST_MESSAGE = 400  # three blocks of SHAKE256
 
 
-@dataclass(frozen=True)
-class Check:
-    """`run` raises MismatchError for a wrong result. `name` must identify its inputs."""
+class Setup(NamedTuple):
+    """How to open a device, in this process or another."""
+
+    backend: str
+    check: bool
+    options: tuple[tuple[str, Any], ...]
+
+    def open(self) -> Falcon:
+        return Falcon(self.backend, check=self.check, verify_signatures=False, **dict(self.options))
+
+
+class Check(NamedTuple):
+    """`name` must identify the inputs, which are made where they are run."""
 
     core: str
     degree: int
     name: str
-    run: Callable[[Falcon], None]
+    inputs: Callable[[], Iterable[jobs.Inputs]]
     cases: int = 1
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--degree", type=int, choices=DEGREES, help="default: both")
-    parser.add_argument(
-        "--core",
-        action="append",
-        choices=registers.CORES,
-        help=f"may be repeated (default: {', '.join(registers.DEFAULT_CORES)})",
-    )
-    parser.add_argument("--jobs", type=console.positive, default=1, help="processes")
-    parser.add_argument(
-        "--resume", action="store_true", help="skip what these very sources have passed before"
-    )
-    console.add_device_arguments(parser)
+    def failure(self, device: Falcon) -> str:
+        """Empty if the check passes."""
+        try:
+            for given in self.inputs():
+                jobs.job(self.core, given).check(device)
+        except (MismatchError, CoreError, FormatError) as error:
+            return str(error)
+        return ""
 
 
-def degrees(args: argparse.Namespace) -> Sequence[int]:
-    if not args.degree:
-        return DEGREES
-    if lacking := [core for core in cores(args) if args.degree not in registers.degrees_of(core)]:
-        raise FormatError(f"there is no Falcon-{args.degree} for {', '.join(lacking)}")
-    return [args.degree]
+def known_answer(core: str, record: kat.Record) -> Check:
+    """NIST has no online answers: there a record gives the ephemeral key and the message."""
+    name = f"record {record.count} ({digest(kat.format_rsp(record.degree, [record]))})"
+    return Check(core, record.degree, name, functools.partial(list, [kat.inputs(record)]))
 
 
-def cores(args: argparse.Namespace) -> Sequence[str]:
-    return [core for core in registers.CORES if core in (args.core or registers.DEFAULT_CORES)]
+def random_checks(core: str, degree: int, count: int, series: int) -> Iterator[Check]:
+    per_key = jobs.WORK[core].cases_per_key
+    for first in range(0, count, per_key):
+        cases = min(per_key, count - first)
+        inputs = functools.partial(_random_inputs, core, degree, series, first // per_key, cases)
+        name = f"series {series} cases {first} to {first + cases - 1}"
+        yield Check(core, degree, name, inputs, cases)
 
 
-def run(args: argparse.Namespace, title: str, checks: Sequence[Check]) -> int:
-    """Run the checks, print a line for each core and degree, and return the exit status."""
-    if args.backend == "board" and (args.resume or args.jobs > 1):
-        raise FormatError("--resume and --jobs are for the simulated backends")
-    if not checks:
-        raise FormatError("these options leave nothing to run")
-    logs = {core: _log(args, core) for core in cores(args)} if args.resume else {}
-    earlier = {core: set(log.read_text().splitlines()) for core, log in logs.items()}
-    pending = [check for check in checks if _entry(check) not in earlier.get(check.core, ())]
-    total, fresh = _tally(checks), _tally(pending)
+def _random_inputs(
+    core: str, degree: int, series: int, key_number: int, cases: int
+) -> Iterator[jobs.Inputs]:
+    def keys(number: int) -> jobs.Keys:
+        rng = random.Random(f"key {degree} {series} {number}")
+        return jobs.keys_of(degree, rng.randbytes(rng.randint(16, 160)))
 
-    failed = []
-    with contextlib.closing(_outcomes(args, pending)) as outcomes:
-        for check, failure in console.progress(
-            outcomes, f"{title} on {args.backend}", len(pending)
-        ):
-            if failure:
-                failed.append(check)
-                if len(failed) <= _FAILURES_SHOWN:
-                    console.say(
-                        f"FAILED {check.core} Falcon-{check.degree} {check.name}: {failure}"
-                    )
-            elif logs:
-                with logs[check.core].open("a") as log:
-                    log.write(_entry(check) + "\n")
-
-    console.say(f"{title} on {args.backend}, preset {args.preset}")
-    bad = _tally(failed)
-    width = max(10, *(len(core) for core, _ in total))
-    for row, count in total.items():
-        line = f"  {row[0]:<{width}} Falcon-{row[1]:<5} {count - bad[row]:>6,} of {count:,} pass"
-        line += ", as round trips" * (row[0] in registers.ONLINE_CORES)
-        resumed = count - fresh[row]
-        console.say(line + (f" ({resumed:,} in earlier runs of these sources)" if resumed else ""))
-    return console.EXIT_INVALID if failed else 0
+    own, issuer = keys(key_number), keys(key_number + 1) if core in ONLINE_CORES else None
+    rng = random.Random(f"{core} {degree} {series} {key_number}")
+    for _ in range(cases):
+        message = rng.randbytes(rng.randint(0, _LONGEST_MESSAGE))
+        item = jobs.Item(message, rng.randbytes(NONCE_BYTES), rng.randbytes(rng.randint(1, 160)))
+        yield jobs.Inputs(own, [item], rng.choice(FORMATS), issuer)
 
 
-def _tally(checks: Sequence[Check]) -> Counter[tuple[str, int]]:
-    cases: Counter[tuple[str, int]] = Counter()
-    for check in checks:
-        cases[check.core, check.degree] += check.cases
-    return cases
+class Passed:
+    """The checks that these very sources have passed, kept on disk."""
+
+    def __init__(self, setup: Setup, cores: Iterable[str]) -> None:
+        self._logs = {core: _log(setup, core) for core in cores}
+        self._earlier = {core: {*log.read_text().splitlines()} for core, log in self._logs.items()}
+
+    def __contains__(self, check: Check) -> bool:
+        return f"{check.degree} {check.name} passed" in self._earlier[check.core]
+
+    def add(self, check: Check) -> None:
+        with self._logs[check.core].open("a") as log:
+            log.write(f"{check.degree} {check.name} passed\n")
 
 
-def _entry(check: Check) -> str:
-    return f"{check.degree} {check.name} passed"
-
-
-def _log(args: argparse.Namespace, core: str) -> Path:
-    """The list of passed checks, named by everything that could change their outcome."""
-    if args.backend == "rtl":
-        files = [verilog.compile_core(core, **console.backend_options(args)).verilog]
+def _log(setup: Setup, core: str) -> Path:
+    """Named by all that could change an outcome: core, host, simulator and reference."""
+    folders = [sources.PACKAGE]
+    if setup.backend == "rtl":
+        files = [verilog.compile_core(core, **dict(setup.options)).verilog]
+        folders.append(sources.FLOW / "simulate")
     else:
         files = sources.with_includes([sources.core_source(core)])
-    files += sorted(sources.PACKAGE.rglob("*.py"))
-    stamp = sources.fingerprint(files, args.preset, args.check)
-    path = sources.build_root() / "passed" / f"{core}-{args.backend}-{stamp}.txt"
+    for folder in folders:
+        files += sorted(p for p in folder.rglob("*") if p.suffix in (".py", ".cpp", ".hpp", ".v"))
+    stamp = digest(setup, files=[*files, Path(reference.library()._name)])
+    path = sources.build_root() / "passed" / f"{core}-{setup.backend}-{stamp}.txt"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
     return path
 
 
-def _outcomes(
-    args: argparse.Namespace, checks: Sequence[Check]
+def outcomes(
+    setup: Setup, checks: Sequence[Check], processes: int
 ) -> Generator[tuple[Check, str], None, None]:
-    if args.jobs == 1:
-        with console.open_device(args, verify_signatures=False) as device:
-            yield from ((check, _failure(check, device)) for check in checks)
+    """Each check with its failure, as it ends."""
+    if processes == 1:
+        with setup.open() as device:
+            yield from ((check, check.failure(device)) for check in checks)
         return
-    options = tuple(console.backend_options(args).items())
-    with worker_pool(args.jobs) as pool:
-        work = functools.partial(_work, args.backend, args.check, options)
-        futures = {pool.submit(work, check): check for check in checks}
+    with worker_pool(processes) as pool:
+        futures = {pool.submit(_work, setup, check): check for check in checks}
         for future in concurrent.futures.as_completed(futures):
             yield futures[future], future.result()
 
 
-def _failure(check: Check, device: Falcon) -> str:
-    try:
-        check.run(device)
-    except (MismatchError, CoreError, FormatError) as error:
-        return str(error)
-    return ""
+_worker_device = functools.cache(Setup.open)
 
 
-@functools.cache
-def _worker_device(backend: str, checked: bool, options: _Options) -> Falcon:
-    return Falcon(backend, check=checked, verify_signatures=False, **dict(options))
-
-
-def _work(backend: str, checked: bool, options: _Options, check: Check) -> str:
-    return _failure(check, _worker_device(backend, checked, options))
+def _work(setup: Setup, check: Check) -> str:
+    return check.failure(_worker_device(setup))

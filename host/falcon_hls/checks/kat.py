@@ -4,13 +4,19 @@ import functools
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from falcon_hls import reference
 from falcon_hls.build import sources
-from falcon_hls.formats.diagnosis import SIGNED_MESSAGE_HEADER, split_signed_message
-from falcon_hls.formats.files import write_atomically
+from falcon_hls.checks.jobs import Inputs, Item, Keys
+from falcon_hls.formats.diagnosis import (
+    SIGNED_MESSAGE_HEADER,
+    signature_degree,
+    split_signed_message,
+)
 from falcon_hls.spec.errors import FormatError, MismatchError, SetupError
-from falcon_hls.spec.interface import COMPRESSED_HEADER, NONCE_BYTES, SIZES
+from falcon_hls.spec.interface import NONCE_BYTES, SIZES
+from hlsflow.cache import cached
 
 RECORD_COUNT = 100
 # SHA-256 of falcon512-KAT.rsp and falcon1024-KAT.rsp, of the Falcon team's round-3 submission.
@@ -59,6 +65,7 @@ class Record:
     public_key: bytes = field(repr=False)
     private_key: bytes = field(repr=False)
     signature: bytes = field(repr=False)
+    format: str = "compressed"  # or "padded", PQClean's variant, whose `sm` is laid out otherwise
 
     @property
     def key_seed(self) -> bytes:
@@ -74,9 +81,20 @@ class Record:
 
     @property
     def signed_message(self) -> bytes:
+        if self.format == "padded":
+            return self.signature + self.message
         nonce, body = self.signature[1 : 1 + NONCE_BYTES], self.signature[1 + NONCE_BYTES :]
         header = bytes([SIGNED_MESSAGE_HEADER + SIZES[self.degree].logn])
         return (1 + len(body)).to_bytes(2, "big") + nonce + self.message + header + body
+
+
+def inputs(record: Record) -> Inputs:
+    keys = Keys(record.degree, record.key_seed, record.public_key, record.private_key)
+    return Inputs(
+        keys,
+        [Item(record.message, record.nonce, record.sign_seed, record.signature)],
+        record.format,
+    )
 
 
 def _randomness(seed: bytes) -> tuple[bytes, bytes, bytes]:
@@ -150,28 +168,27 @@ def _record_from(fields: dict[str, str], where: str) -> Record:
     ):
         if len(data[name]) != size:
             raise FormatError(f"{where}: `{name}` has {len(data[name])} bytes, not {size}")
-    parts = split_signed_message(data["sm"])
-    if parts is None or parts[0] != data["msg"]:
+    message, signature, format = data["msg"], data["sm"].removesuffix(data["msg"]), "padded"
+    if (parts := split_signed_message(data["sm"])) and parts[0] == message:
+        signature, format = parts[1], "compressed"
+    degree = signature_degree(signature)
+    if not degree or (format == "padded" and len(signature) != SIZES[degree].padded_signature):
         raise FormatError(f"{where}: `sm` is not `msg` signed with Falcon-512 or Falcon-1024")
-    degree = 1 << (parts[1][0] - COMPRESSED_HEADER)
-    return Record(
-        degree, numbers["count"], data["seed"], parts[0], data["pk"], data["sk"], parts[1]
-    )
+    keys = data["pk"], data["sk"]
+    return Record(degree, numbers["count"], data["seed"], message, *keys, signature, format)
 
 
 @functools.cache
 def records(degree: int) -> tuple[Record, ...]:
     """The 100 known answers. They take seconds to generate, so the file is kept."""
+    name = f"falcon{degree}-KAT.rsp"
 
-    def authentic(content: bytes) -> bool:
-        return hashlib.sha256(content).hexdigest() == DIGESTS[degree]
+    def make(folder: Path) -> None:
+        content = format_rsp(degree, generate(degree))
+        if hashlib.sha256(content).hexdigest() != DIGESTS[degree]:
+            raise MismatchError(f"the C reference does not give NIST's {name}")
+        (folder / name).write_bytes(content)
 
-    path = sources.build_root() / "kat" / f"falcon{degree}-KAT.rsp"
-    with sources.build_lock(path.parent):
-        content = path.read_bytes() if path.exists() else b""
-        if not authentic(content):
-            content = format_rsp(degree, generate(degree))
-            if not authentic(content):
-                raise MismatchError(f"the C reference does not give NIST's {path.name}")
-            write_atomically(path, content, overwrite=True)
-    return tuple(parse_rsp(content.decode()))
+    return tuple(
+        parse_rsp((cached(sources.build_root() / "kat" / f"{degree}", make) / name).read_text())
+    )

@@ -2,11 +2,14 @@
 
 import argparse
 import importlib
+import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from falcon_hls import __version__
-from falcon_hls.cli.console import EXIT_FAULT, EXIT_INTERRUPTED, EXIT_USAGE, complain
+from falcon_hls.cli import console, streams
+from falcon_hls.cli.console import complain
 from falcon_hls.spec.errors import CoreError, FalconError, MismatchError
 
 COMMANDS = {
@@ -16,7 +19,7 @@ COMMANDS = {
     "verify": "verify files: exit 0 if valid, 1 if invalid, 2 on an error",
     "presign": "fill a store with tokens for `sign --online` (experimental)",
     "tokens": "say how many tokens a store has left",
-    "export": "write a public key as PEM, DER, hex, base64 or raw bytes",
+    "export": "write a public or private key for other software",
     "demo": "run the four default cores, and compare them with the C reference",
     "kat": "run NIST's known answers",
     "compare": "compare the cores with the C reference on random inputs",
@@ -28,26 +31,42 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    """No exception leaves it, since Python's status for one, 1, would say "invalid signature"."""
+    with streams.guarded():
+        try:
+            return _run(list(sys.argv[1:] if argv is None else argv))
+        except KeyboardInterrupt:
+            complain("interrupted")
+            return console.EXIT_INTERRUPTED
+        except Exception as error:
+            if os.environ.get("FALCON_HLS_TRACEBACK"):
+                traceback.print_exc()
+            return _report(error)
+
+
+def _run(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="falcon-hls", description="Falcon-512 and Falcon-1024 on HLS cores."
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    try:
-        for name, summary in COMMANDS.items():
-            subparser = subparsers.add_parser(name, help=summary, description=summary)
-            if words[:1] == [name]:  # the others' imports would slow every start
-                command = importlib.import_module(f"{__name__}.{name}")
-                command.add_arguments(subparser)
-        args = parser.parse_args(words)
-        return int(command.run(args))
-    except (CoreError, MismatchError) as error:
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # the others' imports would slow every start
+            command = importlib.import_module(f"{__name__}.{name}")
+            command.add_arguments(subparser)
+    args = parser.parse_args(words)
+    return int(command.run(args))
+
+
+def _report(error: Exception) -> int:
+    if isinstance(error, streams.OutputError) and error.reader_left:
+        return console.EXIT_BROKEN_PIPE
+    if isinstance(error, FalconError | OSError | streams.OutputError):
         complain(error)
-        return EXIT_FAULT
-    except (FalconError, OSError) as error:
-        complain(error)
-        return EXIT_USAGE
-    except KeyboardInterrupt:
-        complain("interrupted")
-        return EXIT_INTERRUPTED
+    elif isinstance(error, MemoryError):
+        complain("out of memory")
+    else:
+        complain(f"unexpected {type(error).__name__}: {error} (FALCON_HLS_TRACEBACK=1 shows where)")
+    is_fault = isinstance(error, CoreError | MismatchError)
+    return console.EXIT_FAULT if is_fault else console.EXIT_USAGE

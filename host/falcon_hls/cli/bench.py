@@ -10,13 +10,12 @@ from falcon_hls.bench import runner, software
 from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import pinned_job
 from falcon_hls.build import sources
-from falcon_hls.cli import console
+from falcon_hls.cli import campaign, console, tables
 from falcon_hls.hardware.backends import open_backend
-from falcon_hls.report import collect, layout, render, sections
+from falcon_hls.report import collect, layout, sections
 from falcon_hls.report.files import write_json
 from falcon_hls.spec.errors import FormatError, SetupError
 from falcon_hls.spec.interface import DEGREES
-from falcon_hls.spec.registers import CORES, DEFAULT_CORES, degrees_of
 
 _SOFTWARE_KEYS = 100
 OPTIONAL_PARTS = ("batch", "hashing", "software")
@@ -25,11 +24,11 @@ OPTIONAL_PARTS = ("batch", "hashing", "software")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     console.add_device_arguments(parser)
     add = parser.add_argument
-    add("--core", nargs="+", action="extend", choices=CORES, help="default: the first four")
+    campaign.add_core_argument(parser)
     add("--degree", nargs="+", type=int, choices=DEGREES, default=DEGREES)
     add("--runs", type=console.positive, default=100, help="per core and degree (default: 100)")
     add("--keygen-runs", type=console.positive, help="default: a tenth of --runs")
-    add("--skip", nargs="+", choices=OPTIONAL_PARTS, default=(), help="leave these out")
+    add("--skip", nargs="+", action="extend", choices=OPTIONAL_PARTS, default=[], help="omit these")
     add("--jobs", type=console.positive, default=2, help="simulations at once (default: 2)")
     add("--minutes", type=float, default=math.inf, help="start no further simulation after so long")
     add("--trace", type=Path, metavar="DIR", help="write a waveform of each core, and no more")
@@ -37,22 +36,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    args.core = [core for core in CORES if core in (args.core or DEFAULT_CORES)]
-    if lacking := [core for core in args.core if not set(degrees_of(core)) & set(args.degree)]:
-        raise FormatError(f"there is no Falcon-{min(args.degree)} for {', '.join(lacking)}")
+    series = campaign.series(args.core, sorted(args.degree))
     if args.trace:
         return _trace(args)
     if "software" not in args.skip:
         _time_software(min(args.runs, _SOFTWARE_KEYS))
-    measure = runner.on_simulators if args.backend == "rtl" else runner.on_device
-    measure(args, software.machine())
+    skip = [*args.skip, *["hashing"] * (args.backend == "csim")]  # it is measured in cycles
+    plan = runner.Plan(series, args.runs, args.keygen_runs or max(1, args.runs // 10), skip)
+    if args.backend == "rtl":
+        runner.on_simulators(campaign.setup(args), plan, console.progress, args.jobs, args.minutes)
+    else:
+        runner.on_device(campaign.setup(args), plan, console.progress)
 
     report = collect.collect(sources.build_root(), [args.preset], args.core)
     report.keep_backend(args.backend)
     if args.json:
         print(json.dumps(report.to_json(), indent=1))
     else:
-        render.to_terminal(sections.of_bench(report, args.backend))
+        tables.show(sections.of_bench(report, args.backend))
     return 0
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from falcon_hls.api import Falcon
 from falcon_hls.build import sources
+from falcon_hls.formats.text import printable as printable
 from falcon_hls.hardware.backends import BACKENDS, default_backend
 from falcon_hls.spec.errors import SetupError
 
@@ -18,6 +19,7 @@ EXIT_INVALID = 1  # a signature is invalid, or a check has failed
 EXIT_USAGE = 2  # a wrong option, a bad file or key, a missing tool
 EXIT_FAULT = 3  # a core has misbehaved
 EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 
 def add_device_arguments(parser: argparse.ArgumentParser, backend: str | None = None) -> None:
@@ -62,11 +64,6 @@ def _clock(text: str) -> float:
         if 1 <= float(text) <= 1000:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number between 1 and 1000")
-
-
-def printable(text: object) -> str:
-    """A file's name or a message, with nothing in it that a terminal would act on."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
 
 
 def say(line: str) -> None:

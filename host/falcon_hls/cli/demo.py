@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import struct
 from typing import Any
 
 from rich import box
@@ -11,16 +10,15 @@ from rich.table import Table
 
 from falcon_hls.api import Falcon
 from falcon_hls.build import sources, verilog
+from falcon_hls.checks.jobs import QUICK_KEY_SEEDS
 from falcon_hls.checks.workers import worker_pool
 from falcon_hls.cli import console
 from falcon_hls.report import peers
-from falcon_hls.spec import registers
+from falcon_hls.spec.cores import DEFAULT_CORES
 from falcon_hls.spec.errors import MismatchError
 from falcon_hls.spec.interface import DEGREES, NONCE_BYTES
 
-# For each degree, a seed whose first candidate is accepted, and the mean number of candidates
-# that the C reference draws, over 1,000 keys.
-_KEY_SEEDS = {512: struct.pack("<3I", 0, 17, 0), 1024: struct.pack("<3I", 0, 15, 0)}
+# Those that the C reference draws for a key, over 1,000 keys.
 _MEAN_CANDIDATES = {512: 11, 1024: 18}
 _MESSAGE = b"Fifty bytes, as in the published HLS measurements."
 _ORIGINS = {"rtl": "simulated", "board": "on the board", "csim": "not counted"}
@@ -63,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 def _run_cores(device: Falcon, degree: int) -> tuple[dict[str, tuple[str, int | None]], int | None]:
     """Each core's result in words with its cycles, and the candidates that keygen drew."""
     steps = {}
-    public_key, private_key = device.keygen(degree, _KEY_SEEDS[degree])
+    public_key, private_key = device.keygen(degree, QUICK_KEY_SEEDS[degree])
     steps["keygen"] = (
         f"keys of {len(public_key):,} and {len(private_key):,} bytes",
         device.last_cycles,
@@ -82,8 +80,8 @@ def _run_cores(device: Falcon, degree: int) -> tuple[dict[str, tuple[str, int | 
 
 def _build_simulators(options: dict[str, Any]) -> None:
     """In processes, because the open flow is Python. They leave their work in the cache."""
-    with worker_pool(min(len(registers.DEFAULT_CORES), os.cpu_count() or 1)) as pool:
-        for build in [pool.submit(_build, core, options) for core in registers.DEFAULT_CORES]:
+    with worker_pool(min(len(DEFAULT_CORES), os.cpu_count() or 1)) as pool:
+        for build in [pool.submit(_build, core, options) for core in DEFAULT_CORES]:
             build.result()
 
 

@@ -65,7 +65,6 @@ CLANG = Program("clang", ("clang++",), "conda install -c conda-forge clangxx=19"
 _VERILATOR = Program("Verilator", ("verilator",), "conda install -c conda-forge verilator")
 _YOSYS = Program("Yosys", ("yosys",), "conda install -c conda-forge yosys")
 _REFERENCE = Package("C reference", "algorand-falcon", "pip install algorand-falcon==0.1.0")
-_FILELOCK = Package("filelock", "filelock", "pip install filelock")
 _PYNQ = Package("PYNQ", "pynq", "it comes with the board's image")
 
 Tool = Program | Package
@@ -76,11 +75,11 @@ def _uses() -> dict[str, tuple[Tool, ...]]:
     cxx = Program("C++ compiler", tuple(command), "sudo apt install g++")
     return {
         "make csim; the csim backend": (cxx, _REFERENCE),
-        "make demo, rtl, cosim; the rtl backend": (cxx, _REFERENCE, CLANG, _FILELOCK, _VERILATOR),
-        "make synth": (CLANG, _FILELOCK, _YOSYS),
+        "make demo, rtl, cosim; the rtl backend": (cxx, _REFERENCE, CLANG, _VERILATOR),
+        "make synth": (CLANG, _YOSYS),
         "make csim, rtl, cosim FLOW=vitis": (_REFERENCE, CLANG, VITIS_HLS),
         "make bitstream": (_REFERENCE, CLANG, VITIS_HLS, VIVADO),
-        "make bitstream FLOW=open": (CLANG, _FILELOCK, VIVADO),
+        "make bitstream FLOW=open": (CLANG, VIVADO),
         "the board backend, on a board": (_PYNQ,),
     }
 

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from falcon_hls.cli import places, streams
 from falcon_hls.cli.console import complain, progress
-from falcon_hls.formats import files
+from falcon_hls.formats import containers, files
 from falcon_hls.formats.files import STANDARD_STREAM, read_limited, write_atomically
 from falcon_hls.hardware import batch
 from falcon_hls.spec.errors import FormatError
@@ -28,9 +29,20 @@ def about(name: str | Path) -> Iterator[None]:
         raise FormatError(f"{name}: {error}") from None
 
 
-def require_one_stdin(*names: str) -> None:
-    if names.count(STANDARD_STREAM) > 1:
-        raise FormatError("standard input (-) can stand for only one file")
+def load_key(name: str, kind: str, outputs: Sequence[str] = ()) -> bytes:
+    """A pipe hides which file the key is from, so then no output may hold this key."""
+    with about(name):
+        key = containers.load(name, kind)
+    if key and places.is_stream(name):
+        for output in outputs:
+            with contextlib.suppress(FormatError):
+                if _is_file(output) and containers.load(output, kind) == key:
+                    raise FileExistsError(errno.EEXIST, "is also an input of this command", output)
+    return key
+
+
+def _is_file(name: str) -> bool:
+    return name != STANDARD_STREAM and Path(name).is_file()
 
 
 def signature_names(messages: Sequence[str], given: Sequence[str], option: str) -> list[str]:
@@ -62,27 +74,12 @@ def message_batches(names: Sequence[str], description: str) -> Iterator[dict[int
         yield messages
 
 
-def require_writable(name: str, force: bool, inputs: Sequence[str] = ()) -> None:
-    """Fail before any work is done. Not even --force lets an output replace an input."""
-    path = Path(name)
-    if name == STANDARD_STREAM or path.is_char_device() or path.is_fifo():
-        return
-    if not path.parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "no such folder", str(path.parent))
-    if path.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "is a folder", name)
-    if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
-        raise FileExistsError(errno.EEXIST, "is also an input of this command", name)
-    if not force and (path.exists() or path.is_symlink()):
-        raise FileExistsError(errno.EEXIST, "already exists; --force replaces it", name)
-
-
 def rehearse_write(name: str, size: int) -> None:
     """For a result that is costly to lose: find a read-only folder or a full disk beforehand."""
     path = Path(name)
     if name == STANDARD_STREAM:
         files.standard_stream(sys.stdout, "output")
-    elif not path.is_char_device() and not path.is_fifo():
+    elif not places.is_stream(name):
         files.rehearse(path, size)
     elif not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), name)
@@ -96,9 +93,10 @@ def write(name: str, content: bytes, *, overwrite: bool, secret: bool = False) -
     path = Path(name)
     if name == STANDARD_STREAM:
         stream = files.standard_stream(sys.stdout, "output")
-        stream.write(content)
-        stream.flush()
-    elif path.is_char_device() or path.is_fifo():
+        with streams.writing_to(sys.stdout):
+            stream.write(content)
+            stream.flush()
+    elif places.is_stream(name):
         try:
             path.write_bytes(content)
         except OSError as error:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from falcon_hls.cli import console, io
+from falcon_hls.cli import console, places
 from falcon_hls.formats.files import NewFile, write_together
 from falcon_hls.spec.errors import FormatError
 from falcon_hls.spec.interface import DEGREES
@@ -28,8 +28,11 @@ def run(args: argparse.Namespace) -> int:
     if not args.out or args.out.endswith("/"):
         raise FormatError("--out needs a file name, to which .pk and .sk are added")
     public_name, private_name = f"{args.out}.pk", f"{args.out}.sk"
+    places.require_apart([private_name, public_name])
     for name in private_name, public_name:
-        io.require_writable(name, args.force)
+        if places.is_stream(places.target(name)):
+            raise FormatError(f"{name}: a key pair goes to regular files only")
+        places.require_writable(name, args.force)
     try:
         seed = None if args.seed is None else bytes.fromhex(args.seed)
     except ValueError:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from falcon_hls.cli import console, io
+from falcon_hls.cli import console, io, places
 from falcon_hls.formats import containers
 from falcon_hls.formats.certifying import CertifyingKey
 from falcon_hls.formats.files import STANDARD_STREAM
@@ -16,7 +16,13 @@ MAX_COUNT = 1_000_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--key", required=True, metavar="NAME.sk", help="the certifying key")
-    parser.add_argument("--store", required=True, metavar="FILE", help="is made if it is missing")
+    parser.add_argument(
+        "--store",
+        required=True,
+        type=places.target,
+        metavar="FILE",
+        help="is made if it is missing",
+    )
     parser.add_argument(
         "--count", type=console.positive, default=1, metavar="N", help="tokens to add (default: 1)"
     )

@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources
+from falcon_hls.cli import campaign, tables
 from falcon_hls.cli.console import printable
 from falcon_hls.report import breakdown, compare, peers, plots, render, sections
 from falcon_hls.report.collect import collect
 from falcon_hls.report.document import Section
 from falcon_hls.report.files import ReportError, write_json, write_text
 from falcon_hls.report.model import Report
-from falcon_hls.spec.registers import CORES
+from falcon_hls.spec.cores import CORES
 
 _FILE_ERROR = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--core", nargs="+", action="extend", choices=CORES, help="report only these")
+    campaign.add_core_argument(parser, CORES)
     add("--preset", nargs="+", choices=sources.PRESETS, default=sources.PRESETS)
     add("--profile", action="store_true", help="print where each core's cycles go")
     add("--loops", action="store_true", help="print each function's and loop's II and resources")
@@ -34,13 +35,6 @@ def _to_json(report: Report) -> dict[str, Any]:
     return report.to_json() | {"peers": peers.to_json(report)}
 
 
-def write_plots(report: Report, shown: list[Section], folder: Path) -> dict[str, str]:
-    drawn = plots.draw(report, render.plot_names(shown))
-    for name, svg in drawn.items():
-        write_text(folder / "plots" / f"{name}.svg", svg)
-    return drawn
-
-
 def write_files(report: Report, folder: Path) -> None:
     shown = [
         *sections.overview(report),
@@ -52,7 +46,7 @@ def write_files(report: Report, folder: Path) -> None:
     write_json(folder / "report.json", _to_json(report))
     write_text(folder / "report.csv", render.to_csv(report))
     write_text(folder / "report.md", f"# Falcon HLS report\n\n{render.to_markdown(shown)}")
-    write_text(folder / "report.html", render.to_html(shown, write_plots(report, shown, folder)))
+    write_text(folder / "report.html", render.to_html(shown, plots.write(report, shown, folder)))
 
 
 def _compare(before: Path, after: Path, as_json: bool) -> int:
@@ -65,12 +59,11 @@ def _compare(before: Path, after: Path, as_json: bool) -> int:
     if as_json:
         print(json.dumps(changed, indent=1))
     else:
-        render.to_terminal(shown)
+        tables.show(shown)
     return 0
 
 
 def run(args: argparse.Namespace) -> int:
-    args.core = [core for core in CORES if core in (args.core or CORES)]
     if args.compare:
         return _compare(args.compare[0], args.compare[1], args.json)
     report = collect(sources.build_root(), args.preset, args.core)
@@ -81,11 +74,11 @@ def run(args: argparse.Namespace) -> int:
     elif args.profile or args.loops:
         shown = [*breakdown.profiles(report, report.presets)] if args.profile else []
         shown += breakdown.units(report) if args.loops else []
-        render.to_terminal(shown or [Section("Missing", ["Run `make bench` first."])])
+        tables.show(shown or [Section("Missing", ["Run `make bench` first."])])
     else:
         # The headline comes last, where the terminal leaves it in view.
         count, shown = len(report.presets), sections.overview(report)
-        render.to_terminal([sections.inputs(report), *shown[count:], *shown[:count]])
+        tables.show([sections.inputs(report), *shown[count:], *shown[:count]])
     if args.out:
         print(f"wrote {printable(args.out / 'report.html')}, .md, .json and .csv", file=sys.stderr)
     for problem in report.problems:

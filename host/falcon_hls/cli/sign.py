@@ -1,12 +1,12 @@
 """falcon-hls sign"""
 
 import argparse
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from falcon_hls.api import Falcon
-from falcon_hls.cli import console, io, signers
+from falcon_hls.cli import console, io, places, signers
+from falcon_hls.cli.streams import OutputError
 from falcon_hls.formats import containers, diagnosis
 from falcon_hls.formats.files import STANDARD_STREAM
 from falcon_hls.ops import signing
@@ -19,9 +19,12 @@ _LONGEST_SIGNATURE = max(SIGNATURE_SLOT_BYTES, online.MAX_SIGNATURE_BYTES)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("messages", nargs="+", metavar="MESSAGE", help="- is standard input")
+    parser.add_argument(
+        "messages", nargs="+", type=places.source, metavar="MESSAGE", help="- is standard input"
+    )
     parser.add_argument(
         "--key",
+        type=places.source,
         metavar="NAME.sk",
         help="private or expanded key; with --online it is optional, and must be the store's",
     )
@@ -29,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out",
         action="append",
         default=[],
+        type=places.target,
         metavar="SIG",
         help="once for each message; - is standard output (default: MESSAGE.sig)",
     )
@@ -51,34 +55,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _require_matching_options(args)
     sources = [name for name in (args.key, args.store, *args.messages) if name is not None]
-    io.require_one_stdin(*sources)
+    places.require_readable_once(sources)
     outputs = io.signature_names(args.messages, args.out, "--out")
-    if len({os.path.realpath(name) for name in outputs}) < len(outputs):
-        raise FormatError("two signatures would go to the same file")
-    inputs = {os.path.realpath(name) for name in sources}
+    places.require_apart(outputs, sources)
     replaceable = [args.force or _holds_a_signature(Path(name)) for name in outputs]
     for name, force in zip(outputs, replaceable, strict=True):
-        io.require_writable(name, force, [name] if os.path.realpath(name) in inputs else [])
-    signer = signers.Online(args, outputs) if args.online else signers.Standard(args)
+        places.require_writable(name, force)
+    signer = (signers.Online if args.online else signers.Standard)(args, outputs)
 
-    written, faulty = 0, False
+    quiet = STANDARD_STREAM in outputs
+    written, faulty, lost_output = 0, False, None
     with console.open_device(args) as device:
         for position, signature in _signatures(signer, device, args.messages):
-            if isinstance(signature, FalconError):
-                console.complain(f"{args.messages[position]}: {signature}")
-                failed = isinstance(signature, CoreError)
-                faulty |= failed
-            else:
-                failed = not _save(outputs[position], signature, replaceable[position])
-                written += not failed
-                if not failed and STANDARD_STREAM not in outputs:
-                    _announce(args, device, outputs[position], signature)
+            saved = False
+            try:
+                if isinstance(signature, FalconError):
+                    console.complain(f"{args.messages[position]}: {signature}")
+                    faulty |= isinstance(signature, CoreError)
+                    if not isinstance(signature, CoreError):
+                        continue
+                else:
+                    io.write(outputs[position], signature, overwrite=replaceable[position])
+                    saved = True
+                    if not quiet:
+                        _announce(args, device, outputs[position], signature)
+            except OSError as error:
+                console.complain(error)
+            except OutputError as error:  # the other files are signed all the same
+                lost_output = error
+            written += saved
             # What has just cost a token would most likely cost every further one.
-            if failed and args.online and (left := len(outputs) - position - 1):
+            if not saved and args.online and (left := len(outputs) - position - 1):
                 console.complain(f"stopped to save tokens; messages left unsigned: {left:,}")
                 break
     if faulty:
         return console.EXIT_FAULT
+    if lost_output:
+        raise lost_output
     return 0 if written == len(outputs) else console.EXIT_USAGE
 
 
@@ -114,15 +127,6 @@ def _holds_a_signature(path: Path) -> bool:
     # The header alone says little: it is one of the characters 9 : Y Z.
     long_enough = 8 * (len(content) - 1 - NONCE_BYTES) >= _FEWEST_BITS_A_COEFFICIENT * degree
     return long_enough and containers.as_text(content) is None
-
-
-def _save(name: str, signature: bytes, overwrite: bool) -> bool:
-    try:
-        io.write(name, signature, overwrite=overwrite)
-    except OSError as error:
-        console.complain(error)
-        return False
-    return True
 
 
 def _announce(args: argparse.Namespace, device: Falcon, name: str, signature: bytes) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from falcon_hls.api import Falcon
 from falcon_hls.cli import io
-from falcon_hls.formats import certifying, containers, envelope
+from falcon_hls.formats import certifying, envelope
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.ops import keys, signing
 from falcon_hls.ops.online.store import TokenStore
@@ -14,12 +14,13 @@ from falcon_hls.spec.online import MAX_SIGNATURE_BYTES
 
 
 class Standard:
-    def __init__(self, args: argparse.Namespace) -> None:
+    def __init__(self, args: argparse.Namespace, outputs: Sequence[str]) -> None:
         self._name = args.key
         self._format = args.format or "compressed"
         self._method = args.method or "tree"
+        data = io.load_key(self._name, "private", outputs)
         with io.about(self._name):
-            data = bytes(keys.standard("private", containers.load(self._name)))
+            keys.standard("private", data)
             self._key = ExpandedKey.loads(data) if envelope.EXPANDED_KEY.marks(data) else data
 
     def sign(self, device: Falcon, messages: Iterable[bytes]) -> Iterable[bytes | FalconError]:
@@ -36,8 +37,9 @@ class Online:
     def __init__(self, args: argparse.Namespace, outputs: Sequence[str]) -> None:
         self._store = TokenStore(args.store)
         if args.key is not None:
+            key = io.load_key(args.key, "private", outputs)
             with io.about(args.key):
-                public_key = certifying.public_half(containers.load(args.key))
+                public_key = certifying.public_half(key)
             self._store.require_key(public_key)
         if (left := len(self._store)) < len(outputs):
             state = f"has {io.tokens(left)} for {len(outputs):,} messages" if left else "is empty"

@@ -4,10 +4,10 @@ import argparse
 import sys
 
 from falcon_hls.build import sources
+from falcon_hls.cli import campaign
 from falcon_hls.report import layout
 from falcon_hls.report.files import write_json
 from falcon_hls.spec.errors import FalconError
-from falcon_hls.spec.registers import CORES, DEFAULT_CORES
 from hlsflow.synth import SynthError, summary, synthesise
 
 
@@ -26,7 +26,7 @@ def synthesise_core(core: str, preset: str, clock_mhz: float | None) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--core", nargs="+", choices=CORES, default=DEFAULT_CORES)
+    campaign.add_core_argument(parser)
     parser.add_argument("--preset", choices=sources.PRESETS, default="default")
     parser.add_argument("--clock-mhz", type=float)
     args = parser.parse_args()

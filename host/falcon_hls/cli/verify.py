@@ -1,69 +1,97 @@
 """falcon-hls verify"""
 
 import argparse
+from collections.abc import Iterator, Sequence
 
-from falcon_hls.cli import console, io
+from falcon_hls.cli import console, io, places
 from falcon_hls.formats import containers, envelope
 from falcon_hls.formats.certifying import CertifyingPublicKey
+from falcon_hls.formats.pkix import Signed
 from falcon_hls.spec.errors import FormatError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("messages", nargs="+", metavar="MESSAGE", help="- is standard input")
+    parser.add_argument(
+        "messages", nargs="+", type=places.source, metavar="MESSAGE", help="- is standard input"
+    )
     parser.add_argument(
         "--key",
         required=True,
+        type=places.source,
         metavar="NAME.pk",
-        help="the public key: a standard or a certifying one",
+        help="the public key: a standard or a certifying one, or an X.509 certificate",
     )
-    parser.add_argument(
+    origin = parser.add_mutually_exclusive_group()
+    origin.add_argument(
         "--signature",
+        type=places.source,
         action="append",
         default=[],
         metavar="SIG",
         help="once for each message (default: MESSAGE.sig)",
     )
+    origin.add_argument(
+        "--certificate",
+        action="store_true",
+        help="each MESSAGE is an X.509 certificate, and the key is its issuer's: "
+        "check its signature, and validate no chain",
+    )
     console.add_device_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    names = io.signature_names(args.messages, args.signature, "--signature")
-    io.require_one_stdin(args.key, *args.messages, *names)
-    with io.about(args.key):
-        public_key = containers.load(args.key)
-        online = any(kind.marks(public_key) for kind in envelope.CERTIFYING)
-        if online:
+    names = (
+        [] if args.certificate else io.signature_names(args.messages, args.signature, "--signature")
+    )
+    places.require_readable_once([args.key, *args.messages, *names])
+    public_key = io.load_key(args.key, "public")
+    online = any(kind.marks(public_key) for kind in envelope.CERTIFYING)
+    if online:
+        with io.about(args.key):
             CertifyingPublicKey.loads(public_key)
     success = "valid online/offline signature, not standard Falcon" if online else "valid"
+    if args.certificate:
+        success += " signature; no chain is validated, and no date, name or extension"
+    batches = _certificates(args.messages) if args.certificate else _detached(args.messages, names)
 
     valid = []
     with console.open_device(args) as device:
         judge = device.verdicts_online if online else device.verdicts
-        for messages in io.message_batches(args.messages, "verifying"):
-            signatures, unreadable = _load_signatures({index: names[index] for index in messages})
+        for batch in batches:
+            messages = [signed.message for signed in batch.values()]
+            signatures = [signed.signature for signed in batch.values()]
             with io.about(args.key):
-                verdicts = judge(
-                    public_key, [messages[index] for index in signatures], signatures.values()
-                )
-            cost = console.cycles_note(device) if len(names) == 1 else ""
-            for index, verdict in zip(signatures, verdicts, strict=True):
-                reason = unreadable.get(index, verdict.reason)
-                outcome = f"{success}{cost}" if verdict else f"invalid signature: {reason}"
-                console.say(f"{args.messages[index]}: {outcome}")
-                valid.append(bool(verdict))
-    if len(valid) < len(names):
+                verdicts = judge(public_key, messages, signatures)
+            cost = console.cycles_note(device) if len(args.messages) == 1 else ""
+            for (index, signed), verdict in zip(batch.items(), verdicts, strict=True):
+                valid.append(bool(verdict) and not signed.problem)
+                failure = f"invalid signature: {signed.problem or verdict.reason}"
+                console.say(f"{args.messages[index]}: {success + cost if valid[-1] else failure}")
+    if len(valid) < len(args.messages):
         return console.EXIT_USAGE
     return 0 if all(valid) else console.EXIT_INVALID
 
 
-def _load_signatures(names: dict[int, str]) -> tuple[dict[int, bytes], dict[int, str]]:
-    """A missing file is left out. One that decodes to nothing is an empty, invalid signature."""
-    signatures, unreadable = {}, {}
-    for index, name in names.items():
+def _detached(messages: Sequence[str], signatures: Sequence[str]) -> Iterator[dict[int, Signed]]:
+    """By position. A missing signature is left out; one that cannot be decoded is invalid."""
+    for contents in io.message_batches(messages, "verifying"):
+        batch = {}
+        for index, message in contents.items():
+            try:
+                batch[index] = Signed(message, containers.load(signatures[index]))
+            except FormatError as error:
+                batch[index] = Signed(b"", b"", str(error))
+            except OSError as error:
+                console.complain(error)
+        yield batch
+
+
+def _certificates(names: Sequence[str]) -> Iterator[dict[int, Signed]]:
+    for index, name in enumerate(names):
         try:
-            signatures[index] = containers.load(name)
-        except FormatError as error:
-            signatures[index], unreadable[index] = b"", str(error)
-        except OSError as error:
+            with io.about(name):
+                signed = containers.load_certificate(name)
+        except (OSError, FormatError) as error:
             console.complain(error)
-    return signatures, unreadable
+        else:
+            yield {index: signed}

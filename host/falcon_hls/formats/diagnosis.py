@@ -1,7 +1,7 @@
-"""Puts a core's status into words. It looks at headers and lengths only, and quotes no secret."""
+"""Puts a core's status into words. Of a secret it looks at the header and the length only."""
 
-from falcon_hls.formats import envelope
-from falcon_hls.spec import interface, online
+from falcon_hls.formats import envelope, lookalikes
+from falcon_hls.spec import interface
 from falcon_hls.spec.errors import CoreError, FalconError, FormatError
 from falcon_hls.spec.interface import NONCE_BYTES, SIZES, Bytes, Status
 
@@ -54,8 +54,7 @@ def signature_degree(data: Bytes) -> int | None:
 
 
 def is_online_signature(data: Bytes) -> bool:
-    """By its prefix, which may be any version's."""
-    return bytes(data[: len(online.PREFIX_FAMILY)]) == online.PREFIX_FAMILY
+    return bytes(data[: len(envelope.ONLINE_SIGNATURE)]) == envelope.ONLINE_SIGNATURE
 
 
 def recognise(data: Bytes) -> str | None:
@@ -73,6 +72,8 @@ def recognise(data: Bytes) -> str | None:
                 return f"a Falcon-{degree} {kind} key"
         if len(data) == sizes.expanded_key:
             return f"the bare bytes of a Falcon-{degree} expanded key"
+    if lookalikes.is_fn_dsa_private_key(data):
+        return f"a private key with a hash appended: {lookalikes.FN_DSA}"
     if signed_at := signature_degree(data):
         return f"a Falcon-{signed_at} signature"
     if split_signed_message(bytes(data)):
@@ -109,6 +110,9 @@ def error_for(core: str, status: Status, kind: str = "", key: Bytes = b"") -> Fa
     misshapen = kind in _KEY_HEADERS and status in _KEY_SHAPE_PROBLEMS
     if misshapen and (problem := key_shape_problem(kind, key)):
         return FormatError(f"malformed {kind} key: {problem}")
+    if kind == "public" and status is Status.BAD_KEY_VALUE and lookalikes.is_fn_dsa_public_key(key):
+        problem = f"{_KEY_CONTENT_PROBLEMS[status]}: {lookalikes.FN_DSA}"
+        return FormatError(f"malformed public key: {problem}")
     if kind and status in _KEY_CONTENT_PROBLEMS:
         return FormatError(f"malformed {kind} key: {_KEY_CONTENT_PROBLEMS[status]}")
     if status is Status.SIGNATURE_UNENCODABLE:
@@ -124,35 +128,11 @@ def signature_problem(status: Status, signature: Bytes, key_degree: int) -> str:
             "it is an online/offline signature, which is not standard Falcon: "
             "only a certifying public key verifies it"
         )
+    if status is not Status.SIGNATURE_MISMATCH and (dialect := lookalikes.dialect(signature)):
+        return dialect
     seen, degree = recognise(signature), signature_degree(signature)
     if seen is None or degree == key_degree:
         return SIGNATURE_PROBLEMS[status]
     if degree:
         return f"the degrees differ: it is {seen}, and the key is Falcon-{key_degree}"
     return f"it looks like {seen}, not a detached signature"
-
-
-def online_signature_problem(status: Status, detail: int, signature: Bytes) -> str | None:
-    """Why `verify_online` rejects a signature; None if the status does not speak of one."""
-    own = Status.BAD_ONLINE_PREFIX, Status.BAD_CERTIFICATE, Status.BAD_EPHEMERAL_KEY
-    if status not in own and status not in SIGNATURE_PROBLEMS:
-        return None
-    if not signature:
-        return "it is empty"
-    if degree := signature_degree(signature):
-        return f"it is a standard Falcon-{degree} signature, which a certifying key never makes"
-    if not is_online_signature(signature):
-        seen = recognise(signature)
-        start = f"it looks like {seen}" if seen else f"it lacks the prefix {online.PREFIX.decode()}"
-        return f"{start}, so it is no online/offline signature"
-    if status is Status.BAD_ONLINE_PREFIX:
-        return f"its prefix names a version other than {online.PREFIX.decode()}"
-    if status is Status.BAD_CERTIFICATE and detail == Status.SIGNATURE_MISMATCH:
-        return "its ephemeral key is not certified by this key"
-    if status is Status.BAD_CERTIFICATE:
-        return "its certificate is malformed"
-    if status is Status.BAD_EPHEMERAL_KEY:
-        return "its ephemeral key is malformed"
-    if status in (Status.BAD_SIGNATURE_HEADER, Status.BAD_SIGNATURE_DEGREE):
-        return f"its online part does not begin with the header 0x{online.ONLINE_HEADER:02X}"
-    return SIGNATURE_PROBLEMS[status]

@@ -76,6 +76,7 @@ TOKEN_STORE = Envelope(
     use="online signing takes its tokens",
     remedy="delete it and presign again; never restore a backup",
 )
+ONLINE_SIGNATURE = b"FALCON-ONLINE-"  # it has no frame, but every version of it begins so
 CERTIFYING = CERTIFYING_KEY, CERTIFYING_PUBLIC_KEY
 ALL = EXPANDED_KEY, *CERTIFYING, TOKEN_STORE
 

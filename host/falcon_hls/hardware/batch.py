@@ -1,58 +1,73 @@
-"""Lays out the jobs of a batch in the cores' buffers, and reads their results."""
+"""Lays out the items of a batch in the cores' buffers, and reads their results.
 
-import struct
+An item may cost the host a microsecond or two, so the work is on whole columns, in library loops.
+"""
+
+import bisect
+from array import array
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import accumulate, repeat
+from typing import cast
 
-from falcon_hls.hardware.driver import Result, split_result
-from falcon_hls.spec.interface import BEAT_BYTES, MAX_MESSAGE_BYTES, Bytes, Status, padded
+from falcon_hls.formats.arguments import LONGEST_COPIED
+from falcon_hls.formats.messages import Message
+from falcon_hls.hardware.job import Result, Values
+from falcon_hls.spec.interface import BEAT_BYTES, KEY_PER_ITEM, Status
 
 # Enough to make the cost of a start vanish, and few enough for the board's contiguous memory.
 ITEMS_PER_START = 4096
-
-_ITEM = struct.Struct("<4I")
-_RESULT = struct.Struct("<I12x")
+_WORDS_PER_BEAT = BEAT_BYTES // 4
 
 
-class Job(NamedTuple):
-    position: int  # in the caller's list
-    message: Bytes
-    extra: Bytes  # the entropy for sign_tree, the signature for verify
+def parts(messages: Sequence[Message], instances: int) -> Iterator[slice]:
+    """Cut the items into even runs that each fit one start. A long message is a run by itself."""
+    count = len(messages)
+    rounds = -(-count // (instances * ITEMS_PER_START))
+    most = -(-count // (instances * rounds))
+    first = 0
+    while first < count:
+        ends = list(accumulate(map(len, messages[first : first + most])))
+        after = first + max(1, bisect.bisect_right(ends, LONGEST_COPIED))
+        yield slice(first, after)
+        first = after
 
 
-def groups(jobs: Sequence[Job]) -> Iterator[Sequence[Job]]:
-    """Cut the jobs into runs that each fit one start."""
-    first, size = 0, 0
-    for index, job in enumerate(jobs):
-        if index - first == ITEMS_PER_START or size + len(job.message) > MAX_MESSAGE_BYTES:
-            yield jobs[first:index]
-            first, size = index, 0
-        size += padded(len(job.message))
-    if jobs:
-        yield jobs[first:]
+def arguments(
+    messages: Sequence[Message],
+    extra_name: str,
+    extras: Sequence[bytes],
+    keys: Sequence[bytes] | None = None,
+) -> Values:
+    """The driver's arguments. The extra is the entropy for signing, or the signature."""
+    count = len(messages)
+    if count == 1 and keys is None:
+        return {"message": messages[0], extra_name: extras[0]}
+    columns = {"message": messages, extra_name: extras}
+    values: dict[str, int | Message] = {"item_count": count, "results": count * BEAT_BYTES}
+    words = _WORDS_PER_BEAT
+    if keys is not None:
+        columns["public_key"], values["item_count"], words = keys, count | KEY_PER_ITEM, 2 * words
+    items = array("I", bytes(4 * words * count))
+    for place, (name, pieces) in enumerate(columns.items()):
+        lengths = list(map(len, pieces))
+        rooms = [length + BEAT_BYTES - 1 & -BEAT_BYTES for length in lengths]
+        items[2 * place :: words] = array("I", accumulate(rooms[:-1], initial=0))
+        items[2 * place + 1 :: words] = array("I", lengths)
+        if count == 1 and name == "message":
+            values[name] = pieces[0]
+        else:
+            short = cast(Sequence[bytes], pieces)
+            values[name] = b"".join(map(bytes.ljust, short, rooms, repeat(b"\0")))
+    return values | {"items": items.tobytes()}
 
 
-def arguments(jobs: Sequence[Job], extra_name: str) -> dict[str, int | Bytes]:
-    """The driver's arguments. A single job needs no descriptors."""
-    if len(jobs) == 1:
-        return {"message": jobs[0].message, extra_name: jobs[0].extra}
-    messages, extras, items = bytearray(), bytearray(), bytearray()
-    for job in jobs:
-        items += _ITEM.pack(len(messages), len(job.message), len(extras), len(job.extra))
-        for buffer, data in (messages, job.message), (extras, job.extra):
-            buffer += data
-            buffer += bytes(-len(data) % BEAT_BYTES)
-    return {
-        "message": messages,
-        extra_name: extras,
-        "items": items,
-        "item_count": len(jobs),
-        "results": len(jobs) * BEAT_BYTES,
-    }
+def results(result: Result, count: int) -> list[int]:
+    """Each item's result word. A fault of the key or the arguments is every item's."""
+    if result.status is not Status.OK or not result.outputs["results"]:
+        return [result.status | result.detail << 8] * count
+    return memoryview(result.outputs["results"]).cast("I")[::_WORDS_PER_BEAT].tolist()
 
 
-def outcomes(jobs: Sequence[Job], result: Result) -> list[tuple[Status, int]]:
-    """Each job's status and detail. A fault of the key or the arguments is every job's."""
-    if len(jobs) == 1 or result.status is not Status.OK:
-        return [(result.status, result.detail)] * len(jobs)
-    return [split_result(word) for (word,) in _RESULT.iter_unpack(result.outputs["results"])]
+def failed(words: Sequence[int]) -> list[int]:
+    """The positions whose status is not OK."""
+    return [position for position, word in enumerate(words) if word & 0xFF]

@@ -1,189 +1,239 @@
-"""Runs one job on one core, through its registers, on any backend. It knows nothing of Falcon."""
+"""Runs jobs on the cores, on any backend, and shares the cores among threads."""
 
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
 
-from falcon_hls.hardware.backends.base import Backend, Buffer, Bus, Region
-from falcon_hls.spec import registers
-from falcon_hls.spec.errors import CoreError, SetupError
-from falcon_hls.spec.interface import BEAT_BYTES, Bytes, Status, padded
-from falcon_hls.spec.registers import Argument, Kind
+from falcon_hls.formats.messages import LongMessage
+from falcon_hls.hardware import forking
+from falcon_hls.hardware.backends.base import Backend, Buffer
+from falcon_hls.hardware.job import Job, Result, Values
+from falcon_hls.hardware.workspace import Workspace, room_for
+from falcon_hls.spec.errors import SetupError
+from falcon_hls.spec.interface import Bytes
 
-# Cycles after which a job counts as hung: far past any real one, in either preset or flow.
-_CYCLES_PER_JOB = {
-    "keygen": 1_000_000_000,
-    "expand_sk": 4_000_000,
-    "sign_tree": 50_000_000,
-    "verify": 500_000,
-    "sign_dyn": 100_000_000,
-    "presign": 50_000_000,
-    "sign_online": 5_000_000,
-    "verify_online": 1_000_000,
-}
-_CYCLES_PER_MESSAGE_BYTE = 16
-_SMALLEST_BUFFER = 4096
-_LARGEST_KEPT_BUFFER = 1 << 22  # contiguous memory is scarce on the board
-_ZEROS = memoryview(bytes(1 << 17))
+__all__ = ["Driver", "Result"]
 
-
-@dataclass(frozen=True)
-class Result:
-    status: Status
-    detail: int
-    cycles: int | None
-    outputs: Mapping[str, bytes] = field(repr=False)
-
-
-def split_result(word: int) -> tuple[Status, int]:
-    try:
-        return Status(word & 0xFF), word >> 8
-    except ValueError:
-        raise CoreError(f"a core gave the unknown status {word & 0xFF}") from None
+_ROOM_FOR_OTHER_INPUTS = 1 << 15
 
 
 class Driver:
-    """Safe to share between threads: it runs one job at a time."""
+    """Each instance of a core runs one job at a time. Jobs get them in the order of asking."""
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.cycle_limit: int | None = None  # replaces the limit that is derived from each job
-        self._lock = threading.Lock()
-        self._buffers: dict[str, Buffer] = {}
-        self._in_use: dict[str, int] = {}  # bytes of each buffer that are still to be wiped
-        self._busy: Bus | None = None  # a core whose job has not been seen to end
         self._closed = False
+        self._is_concurrent = hasattr(backend, "instances")
+        self._instances_of = getattr(backend, "instances", lambda core: ())
+        self._address_of = getattr(backend, "address_of", lambda data: None)
+        forking.start_now_and_after_forks(self)
 
-    def run(self, core: str, /, **values: int | Bytes) -> Result:
+    def start_afresh(self) -> None:
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
+        self._waiting_threads = 0
+        self._jobs: list[Job] = []
+        self._spare: list[Workspace] = []
+        self._unfinished: dict[str, Job] = {}  # by instance: started, and not seen to end
+
+    def instances(self, core: str) -> Sequence[str]:
+        """For a core that is absent, its name: the backend's `bus` then says what to do."""
+        return self._instances_of(core) or (core,)
+
+    def run(self, core: str, /, **values: int | Bytes | LongMessage) -> Result:
         """Start a core with the arguments of its top function, and wait for it.
 
         An input is given as its bytes, and an output as its size. `X_len` and `X_capacity` default
         to the size of X, and anything else to nothing. No value is checked: that is the core's job.
         """
-        arguments = registers.ARGUMENTS[core]
-        if unknown := values.keys() - {argument.name for argument in arguments}:
-            raise TypeError(f"{core} has no argument {', '.join(sorted(unknown))}")
-        with self._lock:
-            bus = self._ready(core)
-            try:
-                return self._run(core, bus, values)
-            finally:
-                self._clean_up()
+        job = Job(core, values)
+        try:
+            self._take_instance(job)
+            self._start(job)
+            self._await(job)
+            return job.result()
+        finally:
+            self._end(job)
+
+    def run_many(
+        self, core: str, starts: Iterable[Values], collect: Callable[[Result], None]
+    ) -> int | None:
+        """Run jobs on all instances of a core, and return the cycles of the busiest.
+
+        The next job is made and loaded, and results are collected in order, while the cores work.
+        """
+        cycles: Counter[str | None] = Counter()
+        jobs: deque[Job] = deque()
+
+        def collect_done() -> None:
+            while jobs and jobs[0].is_done:
+                result = jobs[0].result()
+                cycles[jobs[0].instance] += result.cycles or 0
+                self._end(jobs[0])
+                jobs.popleft()
+                collect(result)
+
+        try:
+            for values in starts:
+                running = deque(job for job in jobs if not job.is_done)
+                jobs.append(job := Job(core, values))
+                if running:
+                    self._load(job)
+                # Never sleep for an instance while holding one: two batches would deadlock.
+                while not self._take_instance(job, block=not running):
+                    self._await(running.popleft())
+                self._start(job)
+                if not self._is_concurrent:
+                    self._await(job)
+                collect_done()
+            while jobs:
+                self._await(jobs[0])
+                collect_done()
+        finally:
+            self._end_all(jobs)
+        return max(cycles.values(), default=0) or None
 
     def reserve(self, *cores: str, **sizes: int) -> None:
-        """Raise now if jobs on these cores, with buffers of these sizes, could not be started."""
-        with self._lock:
-            for core in cores:
-                self._ready(core)
-            for name, size in sizes.items():
-                self._buffer(name, padded(size))
+        """Raise now if jobs on these cores, with inputs of these sizes, could not be started."""
+        for core in cores:
+            job = Job(core, {})
+            try:
+                self._take_instance(job)
+                self._make_ready(job)
+                room = sum(map(room_for, sizes.values())) + _ROOM_FOR_OTHER_INPUTS
+                self._take_workspace(job).inputs.provide(room)
+            finally:
+                self._end(job)
 
     def close(self) -> None:
+        """Waits for the jobs that other threads have started."""
         with self._lock:
-            if not self._closed:
-                self._clean_up()
-                self._closed = True
-                while self._buffers:
-                    self._buffers.popitem()[1].free()
-                self.backend.close()
+            self._closed = True
+            self._wake()
+            while self._jobs:
+                self._sleep()
+            for instance in list(self._unfinished):
+                self._recover(instance)
+            while self._spare:
+                self._spare[-1].inputs.free()
+                self._spare[-1].outputs.free()
+                self._spare.pop()
+            self.backend.close()
 
-    def _ready(self, core: str) -> Bus:
+    def _take_instance(self, job: Job, block: bool = True) -> bool:
+        with self._lock:
+            self._enlist(job)
+            while not (instance := self._free_instance(job)):
+                if not block:
+                    return False
+                self._sleep()
+                self._enlist(job)
+            job.instance = instance
+            self._wake()
+            return True
+
+    def _enlist(self, job: Job) -> None:
         if self._closed:
             raise SetupError("this device has been closed")
-        self._clean_up()
-        return self.backend.bus(core)
+        if job not in self._jobs:
+            self._jobs.append(job)
 
-    def _run(self, core: str, bus: Bus, values: Mapping[str, int | Bytes]) -> Result:
-        arguments = registers.ARGUMENTS[core]
-        words: dict[str, int] = {}
-        sizes: dict[str, int] = {}
-        regions = []
-        for argument in arguments:
-            name, value = argument.name, values.get(argument.name)
-            if argument.kind is Kind.SCALAR:
-                words[name] = _scalar(name, value, sizes)
-                continue
-            sizes[name] = self._load(argument, value)
-            words[name] = self._buffers[name].address
-            regions.append(Region(words[name], padded(sizes[name]), argument.kind is Kind.OUTPUT))
-        bus.admit([region for region in regions if region.size])
+    def _free_instance(self, job: Job) -> str | None:
+        """None if all are taken, or if an earlier job still waits for one."""
+        taken = []
+        for other in self._jobs:
+            if other is job:
+                break
+            if not self._is_concurrent:
+                return None
+            if other.core == job.core and not other.is_done:
+                if other.instance is None:
+                    return None
+                taken.append(other.instance)
+        for instance in self.instances(job.core):
+            if instance not in taken:
+                return instance
+        return None
 
-        self._busy = bus
-        for argument in arguments:
-            for word in range(argument.bits // 32):
-                bus.write(
-                    argument.offset + 4 * word, words[argument.name] >> 32 * word & 0xFFFFFFFF
-                )
-        bus.write(registers.CONTROL, registers.AP_START)
-        bus.wait(self.cycle_limit or _cycle_limit(core, sizes))
-        status, detail = split_result(bus.read(registers.RETURN))
-        cycles = bus.cycles()
-        self._busy = None
+    def _take_workspace(self, job: Job) -> Workspace:
+        with self._lock:
+            self._enlist(job)
+            job.workspace = self._spare.pop() if self._spare else Workspace(self._allocate)
+            return job.workspace
 
-        outputs = {
-            argument.name: self._fetch(argument.name, sizes[argument.name])
-            for argument in arguments
-            if argument.kind is Kind.OUTPUT
-        }
-        return Result(status, detail, cycles, outputs)
+    def _allocate(self, size: int) -> Buffer:
+        with self._lock:
+            return self.backend.allocate(size)
 
-    def _load(self, argument: Argument, value: int | Bytes | None) -> int:
-        """Make the argument's buffer ready, and return its size in bytes."""
-        if value is not None and isinstance(value, int) != (argument.kind is Kind.OUTPUT):
-            raise TypeError(f"{argument.name}: give an input as bytes, and an output as its size")
-        size = value if isinstance(value, int) else len(value or b"")
-        buffer = self._buffer(argument.name, padded(size))
-        if size:
-            self._in_use[argument.name] = padded(size)
-            if value is not None and not isinstance(value, int):
-                buffer.data[:size] = value
-                buffer.flush(padded(size))
-        return size
+    def _load(self, job: Job) -> None:
+        job.load(self._take_workspace(job), self._address_of)
 
-    def _fetch(self, name: str, size: int) -> bytes:
-        if size:
-            self._buffers[name].invalidate(padded(size))
-        return bytes(self._buffers[name].data[:size])
+    def _make_ready(self, job: Job) -> str:
+        assert job.instance is not None
+        if job.instance in self._unfinished:
+            self._recover(job.instance)
+        job.bus = self.backend.bus(job.instance)
+        return job.instance
 
-    def _buffer(self, name: str, size: int) -> Buffer:
-        """Between jobs every buffer holds zeros, on both sides of any cache."""
-        if name in self._buffers and len(self._buffers[name].data) < size:
-            self._buffers.pop(name).free()
-        if name not in self._buffers:
-            if size <= _LARGEST_KEPT_BUFFER:
-                size = max(_SMALLEST_BUFFER, 1 << (size - 1).bit_length())
-            buffer = self.backend.allocate(size)
-            _wipe(buffer, size)
-            self._buffers[name] = buffer
-        return self._buffers[name]
+    def _start(self, job: Job) -> None:
+        instance = self._make_ready(job)
+        if job.workspace is None:
+            self._load(job)
+        job.admit()
+        self._unfinished[instance] = job
+        job.start()
 
-    def _clean_up(self) -> None:
-        """Stop an abandoned job, then wipe its buffers. If interrupted, this can be repeated."""
-        if self._busy:
-            self._busy.recover()
-            self._busy = None
-        for name, size in list(self._in_use.items()):
-            _wipe(self._buffers[name], size)
-            del self._in_use[name]
-            if size > _LARGEST_KEPT_BUFFER:
-                self._buffers.pop(name).free()
+    def _await(self, job: Job) -> None:
+        assert job.instance is not None
+        job.wait(self.cycle_limit)
+        del self._unfinished[job.instance]
+        with self._lock:
+            job.is_done = True
+            self._wake()
 
+    def _end(self, job: Job) -> None:
+        """A job that cannot be stopped now is left to the instance's next user."""
+        try:
+            if job.instance is not None and self._unfinished.get(job.instance) is job:
+                self._recover(job.instance)
+            else:
+                self._recycle(job)
+        finally:
+            with self._lock:
+                if job in self._jobs:
+                    self._jobs.remove(job)
+                self._wake()
 
-def _scalar(name: str, value: int | Bytes | None, sizes: Mapping[str, int]) -> int:
-    if value is None:
-        return sizes.get(name.removesuffix("_len").removesuffix("_capacity"), 0)
-    if not isinstance(value, int) or not 0 <= value < 1 << 32:
-        raise ValueError(f"{name} must be an integer that fits 32 bits")
-    return int(value)
+    def _end_all(self, jobs: deque[Job]) -> None:
+        if jobs:
+            try:
+                self._end(jobs.popleft())
+            finally:
+                self._end_all(jobs)
 
+    def _recover(self, instance: str) -> None:
+        self._unfinished[instance].bus.recover()
+        self._recycle(self._unfinished.pop(instance))
 
-def _cycle_limit(core: str, sizes: Mapping[str, int]) -> int:
-    jobs = max(1, sizes.get("items", 0) // BEAT_BYTES)
-    return jobs * _CYCLES_PER_JOB[core] + sizes.get("message", 0) * _CYCLES_PER_MESSAGE_BYTE
+    def _recycle(self, job: Job) -> None:
+        while job.lent:
+            job.lent.pop().release()
+        workspace, job.workspace = job.workspace, None
+        if workspace is not None:
+            try:
+                workspace.inputs.end_job()
+                workspace.outputs.end_job()
+            finally:
+                self._spare.append(workspace)
 
+    def _sleep(self) -> None:
+        self._waiting_threads += 1
+        try:
+            self._changed.wait()
+        finally:
+            self._waiting_threads -= 1
 
-def _wipe(buffer: Buffer, size: int) -> None:
-    for start in range(0, size, len(_ZEROS)):
-        end = min(size, start + len(_ZEROS))
-        buffer.data[start:end] = _ZEROS[: end - start]
-    buffer.flush(size)
+    def _wake(self) -> None:
+        if self._waiting_threads:
+            self._changed.notify_all()

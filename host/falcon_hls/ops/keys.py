@@ -3,21 +3,26 @@
 from typing import Any
 
 from falcon_hls import checking
-from falcon_hls.formats import arguments, diagnosis, envelope
-from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
+from falcon_hls.formats import arguments, diagnosis, envelope, key_pair
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.ops.device import Device
 from falcon_hls.spec.errors import CoreError, FormatError
 from falcon_hls.spec.interface import SIZES, Bytes, Status
 
 LARGEST = SIZES[max(SIZES)]
+_STANDARD_SIZES = {size for each in SIZES.values() for size in (each.public_key, each.private_key)}
+
+
+def marked(key: Any) -> Any:
+    """For a certifying key's object, the start of its stored form; anything else as it is."""
+    return key.ENVELOPE.magic if getattr(key, "ENVELOPE", None) in envelope.CERTIFYING else key
 
 
 def standard(kind: str, key: Any) -> Bytes:
     """The bytes of a `public` or `private` key. A certifying key never gets as far as a core."""
-    if isinstance(key, CertifyingKey | CertifyingPublicKey):
-        key = key.ENVELOPE.magic
-    data = arguments.as_bytes(f"{kind} key", key)
+    if type(key) is bytes and len(key) in _STANDARD_SIZES:
+        return key
+    data = arguments.as_bytes(f"{kind} key", marked(key))
     for certifying in envelope.CERTIFYING:
         if certifying.marks(data):
             raise FormatError(f"not a standard {kind} key: it is {certifying}")
@@ -51,7 +56,7 @@ def expand(device: Device, private_key: Bytes) -> ExpandedKey:
     private_key = standard("private", private_key)
     result = device.driver.run(
         "expand_sk",
-        private_key=private_key[: arguments.ENCODING_CUT],
+        private_key=arguments.cut(private_key),
         expanded_key=LARGEST.expanded_key,
         public_key=LARGEST.public_key,
     )
@@ -66,4 +71,5 @@ def expand(device: Device, private_key: Bytes) -> ExpandedKey:
     public_key = result.outputs["public_key"][: SIZES[result.detail].public_key]
     if device.check:
         checking.expand(bytes(private_key), (expanded, public_key))
+    key_pair.require_match(private_key, public_key)
     return ExpandedKey(expanded, public_key)

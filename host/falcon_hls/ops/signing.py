@@ -1,93 +1,25 @@
-"""Makes standard signatures, on `sign_tree` or `sign_dyn`, and withholds faulty ones."""
+"""Makes standard signatures, on one of the three signers, and withholds faulty ones."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
-from falcon_hls import checking, reference
-from falcon_hls.formats import arguments, diagnosis, envelope
+from falcon_hls import checking
+from falcon_hls.formats import arguments, diagnosis, envelope, key_pair, messages
 from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.formats.messages import Given, Message
 from falcon_hls.hardware import batch
-from falcon_hls.hardware.batch import Job
-from falcon_hls.hardware.driver import Result
+from falcon_hls.hardware.job import Result, Values, split_result
 from falcon_hls.ops import keys, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.spec.errors import CoreError, FalconError, FaultError, FormatError, SetupError
-from falcon_hls.spec.interface import (
-    FORMATS,
-    NONCE_BYTES,
-    SEED_OFFSET,
-    SIGNATURE_SLOT_BYTES,
-    SIZES,
-    Bytes,
-    Status,
-)
+from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, Bytes, Status
 
-METHODS = ("tree", "dyn")
-Signed = dict[int, bytes | FalconError]  # by position
-
-
-@dataclass(frozen=True)
-class _Tree:
-    """Signs from an expanded key."""
-
-    key: ExpandedKey
-    method = "tree"
-
-    def key_bytes(self) -> bytes:
-        return self.key.tobytes()
-
-    def run(self, device: Device, **values: int | Bytes) -> Result:
-        return device.driver.run("sign_tree", expanded_key=self.key.view(), **values)
-
-    def refuse_bad_key(self, device: Device, status: Status) -> None:
-        if status is Status.BAD_EXPANDED_KEY:
-            raise diagnosis.error_for("sign_tree", status, "expanded")
-
-    def public_key(self, device: Device, result: Result) -> bytes:
-        return self.key.public_key
-
-
-@dataclass(frozen=True)
-class _Dyn:
-    """Signs from a private key, and gets the public key from the core."""
-
-    key: Bytes = field(repr=False)
-    method = "dyn"
-
-    def key_bytes(self) -> bytes:
-        return bytes(self.key)
-
-    def run(self, device: Device, **values: int | Bytes) -> Result:
-        key = self.key[: arguments.ENCODING_CUT]
-        room = keys.LARGEST.public_key
-        return device.driver.run("sign_dyn", private_key=key, public_key=room, **values)
-
-    def refuse_bad_key(self, device: Device, status: Status) -> None:
-        if status is Status.BAD_EXPANDED_KEY:
-            raise FormatError(
-                "malformed private key: its basis is too long or too skewed to sign. "
-                "If this key has signed before, sign_dyn has had a fault"
-            )
-        if status in diagnosis.KEY_PROBLEMS:
-            if device.check:
-                checking.expand(bytes(self.key), None, "sign_dyn")
-            raise diagnosis.error_for("sign_dyn", status, "private", self.key)
-
-    def public_key(self, device: Device, result: Result) -> bytes:
-        written = result.outputs["public_key"]
-        degree = 1 << (written[0] & 0x0F)
-        if degree not in SIZES:
-            raise CoreError(f"sign_dyn reports the degree {degree}")
-        public_key = written[: SIZES[degree].public_key]
-        if device.check:
-            checking.require_equal("public key", public_key, reference.public_key(bytes(self.key)))
-        return public_key
+METHODS = ("tree", "dyn", "batch")
 
 
 def sign_many(
     device: Device,
     key: ExpandedKey | Bytes,
-    messages: Iterable[Bytes],
+    contents: Iterable[Given],
     nonces: Iterable[Bytes | None] | None,
     seeds: Iterable[Bytes | None] | None,
     format: str,
@@ -95,99 +27,158 @@ def sign_many(
 ) -> list[bytes | FalconError]:
     device.last.cycles = None
     arguments.choice("format", format, FORMATS)
-    jobs = []
-    signed: Signed = {}
-    for position, (message, nonce, seed) in enumerate(arguments.rows(messages, nonces, seeds)):
-        try:
-            jobs.append(Job(position, arguments.message(message), arguments.entropy(nonce, seed)))
-        except FormatError as error:
-            signed[position] = error
-    signer = _signer(device, key, method)
+    refused: arguments.Refused = {}
+    items = messages.many(contents, refused)
+    entropies = arguments.entropies(nonces, seeds, refused, len(items))
+    own_key = _key_for(device, key, method)
     device.last.cycles = None
+    signer = _Signer(device, own_key, method, format)
     try:
-        for group in batch.groups(jobs):
-            signed |= _sign_group(device, signer, group, format)
+        if len(refused) == len(items):  # the core judges the key, with or without items
+            signer.sign([b""], [arguments.entropy(None, None)])
+            return [refused[position] for position in range(len(items))]
+        signed, device.last.cycles = signer.sign(items, entropies)
     finally:
-        if isinstance(signer, _Tree) and signer.key is not key:
-            signer.key.wipe()
-    return [signed[position] for position in range(len(signed))]
+        if isinstance(own_key, ExpandedKey) and own_key is not key:
+            own_key.wipe()
+    for position, error in refused.items():
+        signed[position] = error
+    return signed
 
 
 def cores_for(device: Device, method: str, *, expanded: bool = False) -> tuple[str, ...]:
-    """The cores that a method runs on. The other method never stands in for it."""
+    """The cores that a method runs on. Another method never stands in for it."""
     arguments.choice("method", method, METHODS)
-    if method == "dyn":
-        return ("sign_dyn",)
-    cores = ("sign_tree",) if expanded else ("expand_sk", "sign_tree")
+    cores = ("expand_sk",) * (method != "dyn" and not expanded) + (f"sign_{method}",)
     missing = [core for core in cores if not device.backend.has_core(core)]
-    if missing and device.backend.has_core("sign_dyn"):
+    others = [
+        name for name in METHODS if name != method and device.backend.has_core(f"sign_{name}")
+    ]
+    if missing and others and method == "tree":
         raise SetupError(
             f"the method tree needs {' and '.join(missing)}, which this overlay lacks. It has "
-            'sign_dyn, which is never chosen unasked: pass the private key with method="dyn" '
-            "(--method dyn)"
+            f"sign_{others[0]}, which is never chosen unasked: pass "
+            f"{'the private key with ' * (others[0] == 'dyn')}"
+            f'method="{others[0]}" (--method {others[0]})'
         )
     return cores
 
 
-def _signer(device: Device, key: ExpandedKey | Bytes, method: str) -> _Tree | _Dyn:
+def _key_for(device: Device, key: ExpandedKey | Bytes, method: str) -> ExpandedKey | Bytes:
     if not isinstance(key, ExpandedKey):
         key = keys.standard("private", key)
     cores_for(device, method, expanded=isinstance(key, ExpandedKey))
-    if method == "tree":
-        return _Tree(key if isinstance(key, ExpandedKey) else keys.expand(device, key))
+    if method != "dyn":
+        return key if isinstance(key, ExpandedKey) else keys.expand(device, key)
     if isinstance(key, ExpandedKey) or envelope.EXPANDED_KEY.marks(key):
         raise FormatError(
             "the method dyn signs from the private key, and this is an expanded key: "
             "give the private key, or use the method tree"
         )
-    return _Dyn(key)
+    return key
 
 
-def _sign_group(device: Device, signer: _Tree | _Dyn, jobs: Sequence[Job], format: str) -> Signed:
-    slot = SIGNATURE_SLOT_BYTES
-    result = signer.run(
-        device,
-        format=FORMATS.index(format),
-        signature=len(jobs) * slot,
-        **batch.arguments(jobs, "entropy"),
-    )
-    device.last.add(result.cycles)
-    signed: Signed = {}
-    fresh = []
-    for index, (status, length) in enumerate(batch.outcomes(jobs, result)):
-        job = jobs[index]
-        if status is not Status.OK:
-            signer.refuse_bad_key(device, status)
-            signed[job.position] = diagnosis.error_for(f"sign_{signer.method}", status)
-            continue
-        signature = result.outputs["signature"][index * slot : index * slot + length]
-        if device.check:
-            nonce, seed = bytes(job.extra[:NONCE_BYTES]), bytes(job.extra[SEED_OFFSET:])
-            expected = reference.sign(
-                signer.key_bytes(), bytes(job.message), nonce, seed, format, signer.method
+class _Signer:
+    """`sign_dyn` takes a private key, and gives the public one. The others take an expanded key."""
+
+    def __init__(self, device: Device, key: ExpandedKey | Bytes, method: str, format: str) -> None:
+        self._device, self._key, self._format = device, key, format
+        self._core = f"sign_{method}"
+
+    def sign(
+        self, items: Sequence[Message], entropies: Sequence[bytes]
+    ) -> tuple[list[bytes | FalconError], int | None]:
+        """Each part is verified while the core signs the next."""
+        driver, key = self._device.driver, self._key
+        parts = list(batch.parts(items, len(driver.instances(self._core))))
+        to_collect = iter(parts)
+        signed: list[bytes | FalconError] = []
+        common: dict[str, int | Bytes] = {"format": FORMATS.index(self._format)}
+        if isinstance(key, ExpandedKey):
+            common["expanded_key"] = key.view()
+        else:
+            common |= {"private_key": arguments.cut(key), "public_key": keys.LARGEST.public_key}
+
+        def start(part: slice) -> Values:
+            room = {"signature": (part.stop - part.start) * SIGNATURE_SLOT_BYTES}
+            return {**common, **room, **batch.arguments(items[part], "entropy", entropies[part])}
+
+        def collect(result: Result) -> None:
+            part = next(to_collect)
+            signed.extend(self._release(result, items[part], entropies[part]))
+
+        return signed, driver.run_many(self._core, map(start, parts), collect)
+
+    def _release(
+        self, result: Result, items: Sequence[Message], entropies: Sequence[bytes]
+    ) -> list[bytes | FalconError]:
+        words, slots = batch.results(result, len(items)), result.outputs["signature"]
+        starts = range(0, len(slots), SIGNATURE_SLOT_BYTES)
+        signatures = [slots[at : at + (word >> 8)] for at, word in zip(starts, words, strict=True)]
+        errors: dict[int, FalconError] = {}
+        for index in batch.failed(words):
+            status = split_result(words[index])[0]
+            self._refuse_bad_key(status)
+            errors[index], signatures[index] = diagnosis.error_for(self._core, status), b""
+        if len(errors) < len(items):
+            public_key = self._public_key(result)
+            if self._device.check:
+                self._check(items, entropies, signatures)
+            if self._device.verify_signatures:
+                errors = self._faults(public_key, items, signatures) | errors
+        released: list[bytes | FalconError] = [*signatures]
+        for index, error in errors.items():
+            released[index] = error
+        return released
+
+    def _check(
+        self, items: Sequence[Message], entropies: Sequence[bytes], signatures: Sequence[bytes]
+    ) -> None:
+        key = self._key.tobytes() if isinstance(self._key, ExpandedKey) else bytes(self._key)
+        method = "tree" if isinstance(self._key, ExpandedKey) else "dyn"
+        for message, entropy, signature in zip(items, entropies, signatures, strict=True):
+            if signature:
+                checking.sign(key, bytes(message), entropy, self._format, method, signature)
+
+    def _refuse_bad_key(self, status: Status) -> None:
+        if isinstance(self._key, ExpandedKey):
+            if status is Status.BAD_EXPANDED_KEY:
+                raise diagnosis.error_for(self._core, status, "expanded")
+        elif status is Status.BAD_EXPANDED_KEY:
+            raise FormatError(
+                "malformed private key: its basis is too long or too skewed to sign. "
+                "If this key has signed before, sign_dyn has had a fault"
             )
-            checking.require_equal("signature", signature, expected)
-        signed[job.position] = signature
-        fresh.append(job._replace(extra=signature))
-    if fresh:
-        public_key = signer.public_key(device, result)
-        if device.verify_signatures:
-            signed |= _withhold_invalid(device, signer, public_key, fresh)
-    return signed
+        elif status in diagnosis.KEY_PROBLEMS:
+            if self._device.check:
+                checking.expand(bytes(self._key), None, "sign_dyn")
+            raise diagnosis.error_for("sign_dyn", status, "private", self._key)
 
+    def _public_key(self, result: Result) -> bytes:
+        if isinstance(self._key, ExpandedKey):
+            return self._key.public_key
+        written = result.outputs["public_key"]
+        degree = 1 << (written[0] & 0x0F)
+        if degree not in SIZES:
+            raise CoreError(f"sign_dyn reports the degree {degree}")
+        public_key = written[: SIZES[degree].public_key]
+        if self._device.check:
+            checking.public_key(bytes(self._key), public_key)
+        key_pair.require_match(self._key, public_key)
+        return public_key
 
-def _withhold_invalid(
-    device: Device, signer: _Tree | _Dyn, public_key: bytes, fresh: Sequence[Job]
-) -> Signed:
-    other_cause = ", or the expanded key is corrupt" if isinstance(signer, _Tree) else ""
-    fault = (
-        "a fresh signature failed verification and was withheld, since it could give away the "
-        f"key: the signer is faulty{other_cause}"
-    )
-    try:
-        verdicts = verifying.verify_group(device, public_key, fresh)[0]
-    except FormatError:
-        if isinstance(signer, _Tree):
-            raise
-        return {job.position: FaultError(fault) for job in fresh}  # the core made this public key
-    return {position: FaultError(fault) for position, valid in verdicts.items() if not valid}
+    def _faults(
+        self, public_key: bytes, items: Sequence[Message], signatures: Sequence[bytes]
+    ) -> dict[int, FalconError]:
+        is_expanded = isinstance(self._key, ExpandedKey)
+        fault = (
+            "a fresh signature failed verification and was withheld, since it could give away the "
+            f"key: the signer is faulty{', or the expanded key is corrupt' * is_expanded}"
+        )
+        try:
+            invalid = batch.failed(verifying.run(self._device, public_key, items, signatures)[0])
+        except FormatError:
+            if is_expanded:
+                raise
+            invalid = list(range(len(items)))  # the core made this public key
+        return {index: FaultError(fault) for index in invalid}

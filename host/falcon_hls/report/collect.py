@@ -11,8 +11,8 @@ from falcon_hls.build import sources
 from falcon_hls.report import layout, profile, vendor
 from falcon_hls.report.files import ReportError, read_json, read_text
 from falcon_hls.report.model import MISSING, OVERLAY, RESOURCES, Key, Report
+from falcon_hls.spec.cores import degrees_of
 from falcon_hls.spec.interface import DEGREES
-from falcon_hls.spec.registers import degrees_of
 
 _BOARD_PLL_MHZ = 1500
 _SMALLEST_DIVIDER = 5

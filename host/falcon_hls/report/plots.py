@@ -5,15 +5,17 @@ import itertools
 import math
 import textwrap
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from falcon_hls.report import peers
-from falcon_hls.report.document import STALE_MARK
+from falcon_hls.report.document import STALE_MARK, Plot, Section
+from falcon_hls.report.files import write_text
 from falcon_hls.report.model import Report
 from falcon_hls.report.profile import TOGETHER
+from falcon_hls.spec.cores import ONLINE_CORES
 from falcon_hls.spec.errors import SetupError
 from falcon_hls.spec.interface import DEGREES
-from falcon_hls.spec.registers import ONLINE_CORES
 
 _BLUE, _GREEN, _ORANGE, _PURPLE, _GREY = "#0072b2", "#009e73", "#d55e00", "#8e5ea2", "#555555"
 _STYLE = {
@@ -32,7 +34,8 @@ _PROFILE_BARS = 10
 _PANELS_A_ROW = 4
 
 
-def draw(report: Report, names: Iterable[str]) -> dict[str, str]:
+def write(report: Report, sections: Iterable[Section], folder: Path) -> dict[str, str]:
+    """The sections' plots by name, each also as plots/NAME.svg in the folder."""
     try:
         import matplotlib
         from matplotlib.figure import Figure
@@ -40,7 +43,7 @@ def draw(report: Report, names: Iterable[str]) -> dict[str, str]:
         raise SetupError("plots need matplotlib: pip install 'falcon-hls[report]'") from None
     drawn = {}
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        for name in names:
+        for name in [b.name for each in sections for b in each.blocks if isinstance(b, Plot)]:
             figure = Figure(layout="constrained")
             if name == "area-latency":
                 _area_latency(figure, report)
@@ -52,6 +55,7 @@ def draw(report: Report, names: Iterable[str]) -> dict[str, str]:
             svg = io.StringIO()
             figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
             drawn[name] = svg.getvalue()
+            write_text(folder / "plots" / f"{name}.svg", drawn[name])
     return drawn
 
 

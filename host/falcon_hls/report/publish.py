@@ -5,14 +5,13 @@ import sys
 from pathlib import Path
 
 from falcon_hls.build import sources
-from falcon_hls.cli.report import write_plots
-from falcon_hls.report import breakdown, render, sections
+from falcon_hls.report import breakdown, plots, render, sections
 from falcon_hls.report.collect import collect
 from falcon_hls.report.document import Section
 from falcon_hls.report.files import ReportError, read_text, write_json, write_text
 from falcon_hls.report.model import Report
+from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import FalconError
-from falcon_hls.spec.registers import CORES
 
 _GENERATED = re.compile(r"(<!-- figures: .*? -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 
@@ -50,10 +49,24 @@ def publish(report: Report, checkout: Path) -> None:
             raise ReportError(f"{core} has no cycles to document: run `make measure` first")
     docs = checkout / "docs"
     filled = pages(report, checkout)
-    write_plots(report, _documented(report), docs)
+    plots.write(report, _documented(report), docs)
     write_json(docs / "performance.json", report.to_json())
     for path, page in filled.items():
         write_text(path, page)
+
+
+def updated(documented: Report, measured: Report) -> Report:
+    """What has not been measured on today's sources keeps its documented figures."""
+    current = {key: each for key, each in measured.figures.items() if each.status == "current"}
+    renewed = {key[:3] for key in current}
+    kept = {key: each for key, each in documented.figures.items() if key[:3] not in renewed}
+    report = Report(documented.presets, measured.cores, measured.figures | kept | current)
+    report.tools, report.problems = documented.tools | measured.tools, measured.problems
+    report.details = documented.details
+    for source, preset, core in renewed:
+        if source == "rtl":
+            report.detail(preset, core).update(measured.detail(preset, core))
+    return report
 
 
 def main() -> int:
@@ -61,6 +74,7 @@ def main() -> int:
     report.figures = {key: each for key, each in report.figures.items() if key.source != "csim"}
     report.tools.pop("csim", None)
     try:
+        report = updated(Report.load(Path("docs/performance.json")), report)
         publish(report, Path.cwd())
     except (FalconError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

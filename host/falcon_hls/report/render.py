@@ -1,4 +1,4 @@
-"""Shows a report in the terminal, or as Markdown, HTML or CSV. Text always stays text."""
+"""Shows a report as Markdown, HTML or CSV. Text always stays text."""
 
 import base64
 import csv
@@ -9,48 +9,12 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from rich import box
-from rich.console import Console
-from rich.table import Table as RichTable
-from rich.text import Text
-
-from falcon_hls.cli.console import printable
+from falcon_hls.formats.text import printable
 from falcon_hls.report import peers
 from falcon_hls.report.document import Plot, Section, Table
 from falcon_hls.report.model import Figure, Key, Report
 
 _PAGE = Path(__file__).with_name("page.html")
-_LOG_WIDTH = 140
-_ROOMY_WIDTH = 120
-
-
-def plot_names(sections: Iterable[Section]) -> list[str]:
-    return [block.name for each in sections for block in each.blocks if isinstance(block, Plot)]
-
-
-def to_terminal(sections: Iterable[Section]) -> None:
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = _LOG_WIDTH
-    for section in sections:
-        console.print(Text(f"\n{printable(section.title)}", "bold"))
-        for block in section.blocks:
-            if isinstance(block, str):
-                console.print(Text(printable(block)))
-            elif isinstance(block, Table):
-                console.print(_rich_table(block, gap=int(console.width >= _ROOMY_WIDTH)))
-                if block.caption:
-                    console.print(Text(printable(block.caption), "dim"))
-
-
-def _rich_table(table: Table, gap: int) -> RichTable:
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, gap, 0, 0))
-    for index, heading in enumerate(table.header):
-        is_text = index < table.text_columns
-        shown.add_column(Text(heading), justify="left" if is_text else "right", overflow="fold")
-    for row in table.rows:
-        shown.add_row(*(Text(printable(cell)) for cell in row))
-    return shown
 
 
 def _markdown_text(text: str) -> str:

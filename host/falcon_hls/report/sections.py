@@ -15,8 +15,8 @@ from falcon_hls.report.model import (
     Figure,
     Report,
 )
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
 from falcon_hls.spec.interface import DEGREES
-from falcon_hls.spec.registers import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
 
 Column = tuple[str, str, str]  # heading, source, metric
 _SPREAD = {"min": "min", "mean": "mean", "max": "max", "deviation": "deviation"}

@@ -4,7 +4,8 @@ import enum
 import zlib
 from pathlib import Path
 
-from falcon_hls.spec import interface, registers
+from falcon_hls.spec import interface
+from falcon_hls.spec.cores import ARGUMENTS, CORES
 
 VERILOG = Path(__file__).with_name("hdl") / "core_monitor.v"
 MAGIC = int.from_bytes(b"FHLS", "big")
@@ -12,6 +13,9 @@ MAGIC = int.from_bytes(b"FHLS", "big")
 # Raise this when the meaning of a register or of a buffer changes and its name does not.
 _REVISION = 1
 _LAST_COVERED_STATUS = interface.Status.SIGNATURE_UNENCODABLE
+# The four default cores were released under one version, which each keeps until it changes.
+_FIRST_VERSION = 0x4BF78CCC
+_FIRST_CHECKSUMS = (0x0EC70F39, 0x70300B74, 0x56661374, 0x2D1C81E5)
 
 
 class Register(enum.IntEnum):
@@ -37,28 +41,24 @@ class Flag(enum.IntEnum):
 def interface_version(core: str) -> int:
     """A checksum of what driver and core agree on, so that nobody can forget to change it.
 
-    A new core or a new status leaves it as it is, so overlays that are in use stay good.
+    Another core or a new status leaves it as it is, so overlays that are in use stay good.
     """
-    covered = registers.DEFAULT_CORES if core in registers.DEFAULT_CORES else [core]
-    arguments = [
-        (name, argument.name, argument.kind.value, argument.offset)
-        for name in covered
-        for argument in registers.ARGUMENTS[name]
-    ]
+    arguments = [(core, one.name, one.kind.value, one.offset) for one in ARGUMENTS[core]]
     statuses = [code for code in interface.Status if code <= _LAST_COVERED_STATUS]
     codes = [(code.name, code.value) for code in (*statuses, *Register, *Flag)]
     layout = interface.SEED_OFFSET, interface.SIGNATURE_SLOT_BYTES, interface.FORMATS
     checksum = zlib.crc32(repr((_REVISION, arguments, codes, layout)).encode())
-    return checksum >> 1  # a Verilog integer is signed
+    checksum >>= 1  # a Verilog integer is signed
+    return _FIRST_VERSION if checksum in _FIRST_CHECKSUMS else checksum
 
 
 def core_id(core: str) -> int:
-    return registers.CORES.index(core) + 1
+    return CORES.index(core) + 1
 
 
 def parameters(core: str) -> dict[str, int]:
     """The Verilog parameters of the core's monitor."""
-    last = registers.ARGUMENTS[core][-1]
+    last = ARGUMENTS[core][-1]
     return {
         "CORE_ID": core_id(core),
         "INTERFACE_VERSION": interface_version(core),

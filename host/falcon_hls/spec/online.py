@@ -1,4 +1,4 @@
-"""The host's copy of hls/common/online_params.hpp. A test holds the two equal.
+"""The parameters and the byte format of online/offline Falcon-512. The C++ copy is generated.
 
 A signature is `certified_message(ephemeral_public_key) + certificate + online_part`.
 """
@@ -8,13 +8,13 @@ from typing import NamedTuple
 from falcon_hls.spec.interface import SIZES, padded
 
 DEGREE = 512
-MASK_SIGMA = 215
-NORM_BOUND = 10500**2
+MASK_SIGMA = 215  # Albrecht, Gama, Howe and Narayanan, table 1
+NORM_BOUND = 10500**2  # on the squared norm of (s0, s1), inclusive
 
 PREFIX_FAMILY = b"FALCON-ONLINE-"  # what every version's prefix starts with
 PREFIX = PREFIX_FAMILY + b"v1"
 CERTIFICATE_FORMAT = "padded"
-ONLINE_HEADER = 0xB9
+ONLINE_HEADER = 0xB9  # no standard header has the top bit set
 
 EPHEMERAL_KEY_OFFSET = len(PREFIX)
 CERTIFICATE_OFFSET = EPHEMERAL_KEY_OFFSET + SIZES[DEGREE].public_key

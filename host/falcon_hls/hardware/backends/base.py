@@ -1,13 +1,20 @@
 """What the driver needs of a backend: a bus to each core, and memory that the cores can reach.
 
-The driver holds one lock around all use of a backend. For each job it fills and flushes the
-buffers, calls `admit`, writes the argument registers and AP_START, calls `wait`, reads RETURN and
-`cycles`, and invalidates and reads the outputs. If anything raises on the way, Ctrl-C included, it
-calls `recover`.
+For each job the driver fills and flushes the buffers, calls `admit`, writes the argument registers
+and AP_START, calls `wait`, reads RETURN and `cycles`, and invalidates and reads the outputs. If
+anything raises on the way, Ctrl-C included, it calls `recover`.
+
+A backend may offer two more methods. With `instances(core)`, the names that `bus` takes for that
+core, its buses are used at the same time, each by one thread; without, jobs take turns.
+`address_of(view)` says where the cores can read a long input in place, or gives None.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
+
+from falcon_hls.spec import instances
+from falcon_hls.spec.cores import CORES
+from falcon_hls.spec.errors import SetupError
 
 
 class Region(NamedTuple):
@@ -72,3 +79,31 @@ class Backend(Protocol):
         """`size` is a positive multiple of 16."""
 
     def close(self) -> None: ...
+
+
+class Instances:
+    """The part of a backend that knows its cores."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.instance_names = tuple(names)
+        self._by_core = {
+            core: [name for name in self.instance_names if instances.core_of(name) == core]
+            for core in CORES
+        }
+
+    def instances(self, core: str) -> Sequence[str]:
+        return self._by_core.get(core, ())
+
+    def has_core(self, core: str) -> bool:
+        return bool(self.instances(core))
+
+    def with_core(self, core: str) -> str:
+        """The list of cores that the user would have needed."""
+        return instances.spelled([*self.instance_names, core])
+
+    def require(self, instance: str) -> None:
+        if instance not in self.instance_names:
+            raise SetupError(
+                f"this device was opened without the core {instance}: "
+                f'give cores="{self.with_core(instance)}"'
+            )

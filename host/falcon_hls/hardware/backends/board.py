@@ -12,7 +12,7 @@ from typing import Any
 from falcon_hls.build import sources
 from falcon_hls.hardware.backends.base import Region
 from falcon_hls.hardware.backends.monitored import MonitoredBus, Window
-from falcon_hls.spec import registers
+from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import CoreTimeoutError, SetupError
 
 OVERLAY_VARIABLE = "FALCON_HLS_OVERLAY"
@@ -177,9 +177,9 @@ class BoardBackend:
                 "and a shell that has sourced /etc/profile.d/xrt_setup.sh."
             ) from error
         cells = self.overlay.ip_dict
-        cores = [core for core in registers.CORES if core in cells]
+        cores = [core for core in CORES if core in cells]
         if not cores:
-            raise SetupError(f"{self.bitstream} has none of {', '.join(registers.CORES)}")
+            raise SetupError(f"{self.bitstream} has none of {', '.join(CORES)}")
         if lacking := [core for core in cores if f"{core}_monitor" not in cells]:
             raise SetupError(f"{self.bitstream} has no monitor for {', '.join(lacking)}")
         self.overlay.download()
@@ -199,7 +199,7 @@ class BoardBackend:
 
     def bus(self, core: str) -> BoardBus:
         if core not in self._buses:
-            wanted = " ".join(name for name in registers.CORES if name in (*self._buses, core))
+            wanted = " ".join(name for name in CORES if name in (*self._buses, core))
             raise SetupError(
                 f"{self.bitstream} was built without the core {core}. "
                 f'`make bitstream CORES="{wanted}"` builds an overlay with it.'

@@ -1,54 +1,81 @@
 """The HLS C++, compiled for this machine, behind a model of the cores' registers."""
 
 import ctypes
+import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from falcon_hls.build import compiler, sources
-from falcon_hls.hardware.backends.base import Region
-from falcon_hls.spec import registers
+from falcon_hls.hardware.backends.base import Instances, Region
+from falcon_hls.spec import instances, registers
+from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
 from falcon_hls.spec.interface import BEAT_BYTES
 
 _ENTRY = Path(__file__).with_name("csim_entry.cpp")
 _REGISTER_WORDS = 64
+_PY_BUFFER_WORDS = 11
 _GUARD = b"\xa5" * 64
+_LARGEST_CACHED = 1 << 20
 
 # A core's memories are static, so all devices of a process share them.
-_CORE_LOCKS = {core: threading.Lock() for core in registers.CORES}
+_CORE_LOCKS = {core: threading.Lock() for core in CORES}
 
 
-def library_path(core: str, preset: str = "default", flags: Sequence[str] | None = None) -> Path:
-    """The wheel's prebuilt library or, in a checkout or with other flags, an up-to-date build."""
-    names = f"FALCON_CORE={core}", f'FALCON_CORE_HEADER="{core}/{core}.hpp"'
-    defines = [f"-D{name}" for name in (*names, *sources.preset_defines(preset))]
+def _hold_cores() -> None:
+    """A forked child must not inherit a core in the middle of a job."""
+    for lock in _CORE_LOCKS.values():
+        lock.acquire()
+
+
+def _release_cores() -> None:
+    for lock in _CORE_LOCKS.values():
+        lock.release()
+
+
+os.register_at_fork(
+    before=_hold_cores, after_in_parent=_release_cores, after_in_child=_release_cores
+)
+
+
+def library_path(
+    core: str,
+    preset: str = "default",
+    flags: Sequence[str] | None = None,
+    parameters: sources.Parameters | None = None,
+) -> Path:
+    """The wheel's prebuilt library or, in a checkout or with other settings, a current build."""
     prebuilt = sources.PACKAGE / "lib" / f"{core}-{preset}.so"
-    if flags is None and prebuilt.exists():
+    if flags is None and not parameters and prebuilt.exists():
         return prebuilt
     source = sources.core_source(core)
     if not source.exists():
         raise SetupError(f"the source of the core {core} is missing: {source}")
+    names = f"FALCON_CORE={core}", f'FALCON_CORE_HEADER="{core}/{core}.hpp"'
+    defines = [f"-D{name}" for name in (*names, *sources.defines(core, preset, parameters))]
     # Without hidden symbols, the loader would merge the static memories of different builds.
     options = [*(flags or ["-O2"]), "-fvisibility=hidden", *defines]
     return compiler.shared_library(f"{core}-{preset}", [_ENTRY, source], options)
 
 
 class CsimBuffer:
-    """The host and the core each have a copy, as with a cache between them."""
+    """The host and the core each have a copy, as with a cache between them, unless it is large."""
 
     def __init__(self, size: int) -> None:
-        self.data = memoryview(bytearray(size))
         self._device = ctypes.create_string_buffer(size + BEAT_BYTES + len(_GUARD))
         skip = -ctypes.addressof(self._device) % BEAT_BYTES
         self.address = ctypes.addressof(self._device) + skip
         self.device_data = memoryview(self._device).cast("B")[skip : skip + size]
+        self.data = self.device_data if size > _LARGEST_CACHED else memoryview(bytearray(size))
 
     def flush(self, size: int) -> None:
-        self.device_data[:size] = self.data[:size]
+        if self.data is not self.device_data:
+            self.device_data[:size] = self.data[:size]
 
     def invalidate(self, size: int) -> None:
-        self.data[:size] = self.device_data[:size]
+        if self.data is not self.device_data:
+            self.data[:size] = self.device_data[:size]
 
     def free(self) -> None:
         self.data = self.device_data = memoryview(b"")
@@ -79,7 +106,7 @@ class CsimBus:
             self._start()
 
     def _start(self) -> None:
-        ends = [region.address + region.size for region in self._regions]
+        ends = [region.address + region.size for region in self._regions if region.writable]
         for end in ends:
             ctypes.memmove(end, _GUARD, len(_GUARD))
         try:
@@ -106,24 +133,39 @@ class CsimBus:
         self._done = False
 
 
-class CsimBackend:
-    """`flags` replaces the compiler's optimisation flags."""
+class CsimBackend(Instances):
+    """`flags` replaces the compiler's optimisation flags. A core's instances take turns."""
 
     name = "csim"
 
-    def __init__(self, preset: str = "default", flags: Sequence[str] | None = None) -> None:
+    def __init__(
+        self,
+        preset: str = "default",
+        flags: Sequence[str] | None = None,
+        cores: str | Iterable[str] = CORES,
+        parameters: sources.Parameters | None = None,
+    ) -> None:
+        super().__init__(instances.parse(cores))
         sources.preset_defines(preset)
+        sources.require_parameters(CORES, parameters or ())
         self.preset = preset
-        self._flags = flags
+        self._settings = preset, flags, parameters
         self._buses: dict[str, CsimBus] = {}
-
-    def has_core(self, core: str) -> bool:
-        return core in registers.CORES
 
     def bus(self, core: str) -> CsimBus:
         if core not in self._buses:
-            self._buses[core] = CsimBus(core, library_path(core, self.preset, self._flags))
+            self.require(core)
+            kind = instances.core_of(core)
+            self._buses[core] = CsimBus(kind, library_path(kind, *self._settings))
         return self._buses[core]
+
+    def address_of(self, data: memoryview) -> int | None:
+        """A last, partial beat reaches past the data, but never into another page."""
+        exported = (ctypes.c_void_p * _PY_BUFFER_WORDS)()  # ctypes alone needs writable data
+        ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(data), exported, 0)
+        address = exported[0] or 0
+        ctypes.pythonapi.PyBuffer_Release(exported)
+        return None if address % BEAT_BYTES else address
 
     def allocate(self, size: int) -> CsimBuffer:
         return CsimBuffer(size)

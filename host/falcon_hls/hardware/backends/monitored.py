@@ -6,6 +6,7 @@ from typing import Protocol
 
 from falcon_hls.hardware.backends.base import Region
 from falcon_hls.spec import monitor, registers
+from falcon_hls.spec.cores import ARGUMENTS
 from falcon_hls.spec.errors import BusError, CoreError, CoreTimeoutError, SetupError
 from falcon_hls.spec.monitor import Flag, Register
 
@@ -94,7 +95,7 @@ class MonitoredBus(abc.ABC):
     def recover(self) -> None:
         """A reset leaves the core's memories as they were, so an empty job follows it."""
         self._stop()
-        for argument in registers.ARGUMENTS[self.core]:
+        for argument in ARGUMENTS[self.core]:
             for word in range(argument.bits // 32):
                 self._control.write(argument.offset + 4 * word, 0)
         self._enable_interrupt()

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from falcon_hls.build import sources, verilog
-from falcon_hls.hardware.backends.base import Region
+from falcon_hls.hardware import forking
+from falcon_hls.hardware.backends.base import Instances, Region
 from falcon_hls.hardware.backends.monitored import MonitoredBus
-from falcon_hls.spec import registers
+from falcon_hls.spec import instances
+from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import BusError, SetupError
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ _PAGE_BYTES = 4096
 _FIRST_ADDRESS = 0x8_0000_0000  # where the Zynq's upper DDR starts, so that all 64 bits matter
 _POLL_CYCLES = 20_000
 _DRAIN_CYCLES = 100_000
+
+_inherited: list[RtlBus] = []
 
 
 class RtlBuffer:
@@ -83,7 +87,7 @@ class RtlBus(MonitoredBus):
         super().admit(regions)
         self._withdraw()
         for address, size, writable in regions:
-            base = max(start for start in self._buffers if start <= address)
+            base = max(start for start in list(self._buffers) if start <= address)
             data = self._buffers[base].data[address - base :][:size]
             self._admitted.append(address)
             self.simulator.map(address, data, Access.READ_WRITE if writable else Access.READ_ONLY)
@@ -110,8 +114,8 @@ class RtlBus(MonitoredBus):
         self.simulator.reset()
 
 
-class RtlBackend:
-    """Builds each core when it is first used.
+class RtlBackend(Instances):
+    """Builds each core when it is first used. Each instance has a simulator of its own.
 
     `verilog` names a folder to simulate in place of the open flow's output, such as Vitis HLS's;
     `{core}` in it stands for the core's name. `trace` builds simulators that can write waveforms.
@@ -125,27 +129,37 @@ class RtlBackend:
         clock_mhz: float = verilog.DEFAULT_CLOCK_MHZ,
         verilog: str | Path | None = None,
         trace: bool = False,
+        cores: str | Iterable[str] = CORES,
+        parameters: sources.Parameters | None = None,
     ) -> None:
         sources.preset_defines(preset)
+        sources.require_parameters(CORES, parameters or ())
         self.preset = preset
         self.clock_mhz = clock_mhz
+        self.parameters = parameters
         self._folder = verilog
         self._trace = trace
         self._buses: dict[str, RtlBus] = {}
         self._buffers: dict[int, RtlBuffer] = {}
         self._next_address = _FIRST_ADDRESS
-        if not any(map(self.has_core, registers.CORES)):
+        super().__init__(filter(self._has_verilog, instances.parse(cores)))
+        if not self.instance_names:
             raise SetupError(f"there is no core's Verilog, such as verify.v, in {verilog}")
+        forking.start_now_and_after_forks(self)
 
-    def has_core(self, core: str) -> bool:
-        if core not in registers.CORES:
-            return False
+    def start_afresh(self) -> None:
+        """Another thread may have been inside a simulator, so it is neither used nor destroyed."""
+        _inherited.extend(self._buses.values())
+        self._buses = {}
+
+    def _has_verilog(self, instance: str) -> bool:
+        core = instances.core_of(instance)
         return self._folder is None or verilog.foreign_core(core, self._folder) is not None
 
     def design(self, core: str) -> verilog.Design:
         """The core's Verilog and report, without building a simulator."""
         if self._folder is None:
-            return verilog.compile_core(core, self.preset, self.clock_mhz)
+            return verilog.compile_core(core, self.preset, self.clock_mhz, self.parameters)
         if design := verilog.foreign_core(core, self._folder):
             return design
         raise SetupError(
@@ -154,10 +168,12 @@ class RtlBackend:
 
     def bus(self, core: str) -> RtlBus:
         if core not in self._buses:
-            verilog.require_flow()
             from falcon_hls.build.subsystem import simulate
 
-            bus = RtlBus(core, simulate(self.design(core), trace=self._trace), self._buffers)
+            if self._has_verilog(core):
+                self.require(core)
+            kind = instances.core_of(core)
+            bus = RtlBus(kind, simulate(self.design(kind), trace=self._trace), self._buffers)
             bus.check_identity("the simulated design")
             self._buses[core] = bus
         return self._buses[core]

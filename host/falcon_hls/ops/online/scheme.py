@@ -4,10 +4,12 @@ import hashlib
 from collections.abc import Iterable
 
 from falcon_hls import checking
-from falcon_hls.formats import arguments, certifying, diagnosis
+from falcon_hls.formats import arguments, certifying, diagnosis, messages
 from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
-from falcon_hls.ops import keys, signing, verifying
+from falcon_hls.formats.messages import Given, Message
+from falcon_hls.ops import keys, signing
 from falcon_hls.ops.device import Device
+from falcon_hls.ops.online import rejection
 from falcon_hls.ops.online.store import TokenStore
 from falcon_hls.ops.online.token import Token, wipe
 from falcon_hls.ops.verifying import Verdict
@@ -75,28 +77,28 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
     return Token(key.public_key, bytearray(certified + certificate) + result.outputs["state"])
 
 
-def sign(device: Device, tokens: Token | TokenStore, message: Bytes, nonce: Bytes | None) -> bytes:
+def sign(device: Device, tokens: Token | TokenStore, message: Given, nonce: Bytes | None) -> bytes:
     device.last.cycles = None
     if not isinstance(tokens, Token | TokenStore):
         raise TypeError(
             f"sign_online takes a Token from presign, or a TokenStore, not {type(tokens).__name__}"
         )
     # Whatever can fail without a token fails before one is spent.
-    message = arguments.message(message)
+    content = messages.one(message)
     nonces = [arguments.nonce(nonce) for _ in range(_NONCES_TRIED if nonce is None else 1)]
     verify = device.verifies_on("verify_online")
     cores = ["sign_online", "verify_online"] if verify else ["sign_online"]
-    device.driver.reserve(*cores, message=len(message))
+    device.driver.reserve(*cores, message=len(content))
 
     token = tokens.take() if isinstance(tokens, TokenStore) else tokens
-    content = token._spend()
+    secret = token._spend()
     try:
-        state = memoryview(content)[format.ONLINE_PART_OFFSET :]
-        signature = bytes(content[: format.ONLINE_PART_OFFSET])
-        signature += _online_part(device, state, message, nonces)
+        state = memoryview(secret)[format.ONLINE_PART_OFFSET :]
+        signature = bytes(secret[: format.ONLINE_PART_OFFSET])
+        signature += _online_part(device, state, content, nonces)
     finally:
-        wipe(content)
-    if verify and not _verify(device, token.public_key, message, signature)[0]:
+        wipe(secret)
+    if verify and not _verify(device, token.public_key, content, signature)[0]:
         raise FaultError(
             "a fresh online signature failed verification and was withheld: a core is faulty, or "
             "was when it made the token. The token is spent"
@@ -107,16 +109,26 @@ def sign(device: Device, tokens: Token | TokenStore, message: Bytes, nonce: Byte
 def verdicts(
     device: Device,
     public_key: CertifyingPublicKey | Bytes,
-    messages: Iterable[Bytes],
+    contents: Iterable[Given | Message],
     signatures: Iterable[Bytes],
 ) -> list[Verdict]:
     device.last.cycles = None
     public_key = certifying.public(public_key)
-    jobs, found = verifying.prepare(messages, signatures)
-    for job in jobs:
-        found[job.position], cycles = _verify(device, public_key, job.message, job.extra)
+    refused: arguments.Refused = {}
+    items, encodings = (
+        messages.many(contents, refused),
+        arguments.encodings("signature", signatures),
+    )
+    arguments.require_count(len(items), encodings)
+    found = []
+    # The core judges the key, with or without items.
+    for message, signature in zip(items or [b""], encodings or [b""], strict=True):
+        verdict, cycles = _verify(device, public_key, message, signature)
         device.last.add(cycles)
-    return [found[position] for position in range(len(found))]
+        found.append(verdict)
+    for position, error in refused.items():
+        found[position] = Verdict(Status.BAD_MESSAGE_LENGTH, str(error))
+    return found[: len(items)]
 
 
 def _derive(purpose: str, secret: bytes) -> bytes:
@@ -125,7 +137,7 @@ def _derive(purpose: str, secret: bytes) -> bytes:
     return hashlib.shake_256(label + secret).digest(arguments.FRESH_SEED_BYTES)
 
 
-def _online_part(device: Device, state: Bytes, message: Bytes, nonces: list[bytes]) -> bytes:
+def _online_part(device: Device, state: Bytes, message: Message, nonces: list[bytes]) -> bytes:
     for nonce in nonces:
         result = device.driver.run(
             "sign_online",
@@ -146,9 +158,8 @@ def _online_part(device: Device, state: Bytes, message: Bytes, nonces: list[byte
 
 
 def _verify(
-    device: Device, key: CertifyingPublicKey, message: Bytes, signature: Bytes
+    device: Device, key: CertifyingPublicKey, message: Message, signature: bytes
 ) -> tuple[Verdict, int | None]:
-    signature = bytes(signature[: arguments.ENCODING_CUT])
     result = device.driver.run(
         "verify_online", public_key=key._encoded, message=message, signature=signature
     )
@@ -158,7 +169,7 @@ def _verify(
             certified = format.certified_message(fields.ephemeral_public_key)
             checking.verify(key._encoded, certified, fields.certificate, True, "verify_online")
         return Verdict(Status.OK), result.cycles
-    reason = diagnosis.online_signature_problem(result.status, result.detail, signature)
+    reason = rejection.reason(result.status, result.detail, signature)
     if reason is None:
         raise diagnosis.error_for("verify_online", result.status, "public", key._encoded)
     return Verdict(result.status, reason), result.cycles

@@ -1,0 +1,90 @@
+"""The options and the output that the checking and measuring commands share."""
+
+import argparse
+import contextlib
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from falcon_hls.checks import campaign
+from falcon_hls.cli import console
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
+from falcon_hls.spec.errors import FormatError
+from falcon_hls.spec.interface import DEGREES
+
+_FAILURES_SHOWN = 20
+
+
+class _Cores(argparse.Action):
+    """Takes the words that are cores. Those after them are files, in a command that has some."""
+
+    def __call__(self, parser: Any, args: Any, words: Any, option: Any = None) -> None:
+        named = list(itertools.takewhile(CORES.__contains__, (w.partition(":")[0] for w in words)))
+        if rest := words[len(named) :]:
+            if not named or "files" not in args:
+                parser.error(f"no core {rest[0]!r}: choose from {', '.join(CORES)}")
+            args.files = [*args.files, *rest]
+        earlier = () if args.core is self.default else args.core
+        args.core = [core for core in CORES if core in (*earlier, *named)]
+
+
+def add_core_argument(parser: argparse.ArgumentParser, default: Sequence[str] = ()) -> None:
+    default = default or DEFAULT_CORES
+    text = f"one or more; may be repeated (default: {' '.join(default)})"
+    parser.add_argument("--core", nargs="+", action=_Cores, default=default, help=text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--degree", type=int, choices=DEGREES, help="default: both")
+    add_core_argument(parser)
+    add("--jobs", type=console.positive, default=1, help="processes")
+    add("--resume", action="store_true", help="skip what these very sources have passed before")
+    console.add_device_arguments(parser)
+
+
+def series(cores: Sequence[str], degrees: Sequence[int | None]) -> list[tuple[str, int]]:
+    """Each core with those of the degrees that it has. None stands for both."""
+    pairs = [(core, n) for core in cores for n in degrees_of(core) if {n, None} & {*degrees}]
+    if lacking := [core for core in cores if core not in dict(pairs)]:
+        raise FormatError(f"there is no Falcon-{degrees[0]} for {', '.join(lacking)}")
+    return pairs
+
+
+def setup(args: argparse.Namespace) -> campaign.Setup:
+    return campaign.Setup(args.backend, args.check, tuple(console.backend_options(args).items()))
+
+
+def run(args: argparse.Namespace, title: str, checks: Sequence[campaign.Check]) -> int:
+    """Run the checks, print a line for each core and degree, and return the exit status."""
+    if args.backend == "board" and (args.resume or args.jobs > 1):
+        raise FormatError("--resume and --jobs are for the simulated backends")
+    if not checks:
+        raise FormatError("these options leave nothing to run")
+    title += f" on {args.backend}"
+    passed = campaign.Passed(setup(args), args.core) if args.resume else None
+    pending = [check for check in checks if not passed or check not in passed]
+    failed = []
+    with contextlib.closing(campaign.outcomes(setup(args), pending, args.jobs)) as outcomes:
+        for check, failure in console.progress(outcomes, title, len(pending)):
+            if failure:
+                failed.append(check)
+            elif passed:
+                passed.add(check)
+            if failure and len(failed) <= _FAILURES_SHOWN:
+                console.say(f"FAILED {check.core} Falcon-{check.degree} {check.name}: {failure}")
+
+    console.say(f"{title}, preset {args.preset}")
+    total, fresh, bad = _tally(checks), _tally(pending), _tally(failed)
+    width = max(10, *(len(core) for core, _ in total))
+    for row, count in total.items():
+        line = f"  {row[0]:<{width}} Falcon-{row[1]:<5} {count - bad[row]:>6,} of {count:,} pass"
+        line += ", as round trips" * (row[0] in ONLINE_CORES)
+        resumed = count - fresh[row]
+        console.say(line + (f" ({resumed:,} in earlier runs of these sources)" if resumed else ""))
+    return console.EXIT_INVALID if failed else 0
+
+
+def _tally(checks: Sequence[campaign.Check]) -> Counter[tuple[str, int]]:
+    return Counter((check.core, check.degree) for check in checks for _ in range(check.cases))

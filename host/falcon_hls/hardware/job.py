@@ -1,0 +1,168 @@
+"""One start of a core: its arguments in memory and in the registers, and its result."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from falcon_hls.formats.messages import LongMessage
+from falcon_hls.hardware.backends.base import Buffer, Bus, Region
+from falcon_hls.hardware.workspace import LARGEST_KEPT, Workspace, room_for
+from falcon_hls.spec import registers
+from falcon_hls.spec.cores import ARGUMENTS, DESCRIPTIONS, Kind
+from falcon_hls.spec.errors import CoreError
+from falcon_hls.spec.interface import BEAT_BYTES, Bytes, Status
+
+_CYCLES_PER_MESSAGE_BYTE = 16
+_STATUSES = {status.value: status for status in Status}
+
+AddressOf = Callable[[memoryview], int | None]
+Values = Mapping[str, int | Bytes | LongMessage]
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    detail: int
+    cycles: int | None
+    outputs: Mapping[str, bytes] = field(repr=False)
+
+
+def split_result(word: int) -> tuple[Status, int]:
+    try:
+        return _STATUSES[word & 0xFF], word >> 8
+    except KeyError:
+        raise CoreError(f"a core gave the unknown status {word & 0xFF}") from None
+
+
+@functools.cache
+class _Plan:
+    """A core's arguments by kind, with their registers."""
+
+    def __init__(self, core: str) -> None:
+        arguments = ARGUMENTS[core]
+        self.names = {argument.name for argument in arguments}
+        self.inputs = [(one.name, one.offset) for one in arguments if one.kind is Kind.INPUT]
+        self.outputs = [(one.name, one.offset) for one in arguments if one.kind is Kind.OUTPUT]
+        self.scalars = [
+            (one.name, one.offset, one.name.removesuffix("_len").removesuffix("_capacity"))
+            for one in arguments
+            if one.kind is Kind.SCALAR
+        ]
+
+
+class Job:
+    """The driver gives it a workspace and an instance of its core."""
+
+    workspace: Workspace | None = None
+    instance: str | None = None
+    bus: Bus
+    is_done = False
+
+    def __init__(self, core: str, values: Values) -> None:
+        self.core = core
+        self._plan = _Plan(core)
+        if not values.keys() <= self._plan.names:
+            unknown = ", ".join(sorted(values.keys() - self._plan.names))
+            raise TypeError(f"{core} has no argument {unknown}")
+        self._values = values
+        self.lent: list[memoryview] = []  # the caller's buffers that the core reads in place
+        self._sizes: dict[str, int] = {}
+        self._regions: list[Region] = []
+        self._writes: list[tuple[int, int]] = []
+        self._outputs: dict[str, tuple[int, int]] = {}
+
+    def load(self, workspace: Workspace, address_of: AddressOf) -> None:
+        """`address_of` says where a core can read bytes in place, if it can."""
+        self._load_inputs(workspace, address_of)
+        self._place_outputs(workspace)
+        for name, offset, measured in self._plan.scalars:
+            value = self._values.get(name)
+            if value is None:
+                value = self._sizes.get(measured, 0)
+            elif not isinstance(value, int) or not 0 <= value < 1 << 32:
+                raise ValueError(f"{name} must be an integer that fits 32 bits")
+            self._writes.append((offset, int(value)))
+
+    def _load_inputs(self, workspace: Workspace, address_of: AddressOf) -> None:
+        copied = []
+        end = used = 0
+        for name, offset in self._plan.inputs:
+            value = self._values.get(name)
+            if isinstance(value, int):
+                raise TypeError(f"{name}: give an input as bytes, and an output as its size")
+            size = self._sizes[name] = 0 if value is None else len(value)
+            if size > LARGEST_KEPT and (address := self._lend(value, address_of)):
+                self._point(offset, address, size, False)
+                continue
+            copied.append((offset, end, size, value))
+            used = end + size if size else used
+            end += room_for(size)
+        buffer = workspace.inputs.provide(end)
+        used = workspace.inputs.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
+        base, data = buffer.address, buffer.data
+        for offset, start, size, value in copied:
+            self._point(offset, base + start, size, False)
+            if isinstance(value, LongMessage):
+                value.copy_to(data[start : start + size])
+            elif value is not None:
+                data[start : start + size] = value
+        if used:
+            buffer.flush(used)
+
+    def _lend(self, value: Bytes | LongMessage | None, address_of: AddressOf) -> int | None:
+        view = value.view() if isinstance(value, LongMessage) else memoryview(value or b"")
+        if view is None:
+            return None
+        self.lent.append(view)
+        return address_of(view)
+
+    def _place_outputs(self, workspace: Workspace) -> None:
+        end = used = 0
+        for name, _ in self._plan.outputs:
+            size = self._values.get(name) or 0
+            if not isinstance(size, int):
+                raise TypeError(f"{name}: give an input as bytes, and an output as its size")
+            self._sizes[name] = size
+            self._outputs[name] = end, size
+            used = end + size if size else used
+            end += room_for(size)
+        self._output_buffer = workspace.outputs.provide(end)
+        self._output_bytes = workspace.outputs.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
+        for name, offset in self._plan.outputs:
+            start, size = self._outputs[name]
+            self._point(offset, self._output_buffer.address + start, size, True)
+
+    def _point(self, offset: int, address: int, size: int, writable: bool) -> None:
+        self._writes += (offset, address & 0xFFFFFFFF), (offset + 4, address >> 32)
+        if size:
+            self._regions.append(Region(address, size + BEAT_BYTES - 1 & -BEAT_BYTES, writable))
+
+    def admit(self) -> None:
+        self.bus.admit(self._regions)
+
+    def start(self) -> None:
+        write = self.bus.write
+        for offset, word in self._writes:
+            write(offset, word)
+        write(registers.CONTROL, registers.AP_START)
+
+    def wait(self, cycle_limit: int | None) -> None:
+        self.bus.wait(cycle_limit or self._cycle_limit())
+        self._word = self.bus.read(registers.RETURN)
+        self.cycles = self.bus.cycles()
+
+    def _cycle_limit(self) -> int:
+        items = max(1, self._sizes.get("items", 0) // BEAT_BYTES)
+        hashing = self._sizes.get("message", 0) * _CYCLES_PER_MESSAGE_BYTE
+        return items * DESCRIPTIONS[self.core].cycle_limit + hashing
+
+    def result(self) -> Result:
+        buffer = self._output_buffer
+        if self._output_bytes:
+            buffer.invalidate(self._output_bytes)
+        outputs = {name: fetch(name, buffer, *place) for name, place in self._outputs.items()}
+        return Result(*split_result(self._word), self.cycles, outputs)
+
+
+def fetch(name: str, buffer: Buffer, start: int, size: int) -> bytes:
+    return bytes(buffer.data[start : start + size])
