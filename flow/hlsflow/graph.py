@@ -73,6 +73,7 @@ class Bank:
     bits: int
     style: str
     many_reads: bool
+    is_registered: bool = False  # its words pass a register before any logic: latency=2
     live: int = 0  # mask of the bits that anything reads
     # Units that run at once are wired to it, so each keeps off the ports unless it is its turn.
     is_contested: bool = False

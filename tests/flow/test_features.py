@@ -60,6 +60,27 @@ def test_a_pipeline_takes_one_cycle_an_element(bench):
     assert bench.unit("stream_words")["ii"] == 1
 
 
+def test_a_latency_of_two_adds_one_stage(tmp_path):
+    def depth(latency):
+        text = f"""#include <cstdint>
+        uint64_t kernel{SIGNATURE} {{
+          static uint64_t deep[4096], flat[64];
+        #pragma HLS BIND_STORAGE variable=deep type=ram_s2p impl=uram latency={latency}
+          deep[n] = source[0];
+        copy:
+          for (uint32_t i = 0; i < 64; ++i) {{
+        #pragma HLS PIPELINE II=1
+            flat[i] = deep[i];
+          }}
+          return flat[n];
+        }}"""
+        report = compile_text(text, tmp_path).report
+        assert "ultra" in {memory["style"] for memory in report["memories"]}
+        return next(unit["depth"] for unit in report["units"] if unit["label"] == "copy")
+
+    assert depth(2) == depth(1) + 1
+
+
 def test_independent_calls_overlap(bench):
     short, long = (bench.check("overlapping_calls", n, random_words(0)) for n in (100, 500))
     assert long - short == 400

@@ -54,6 +54,14 @@ CASES = {
         PIPELINE,
         "}",
     ],
+    "latency must be 1 or 2": [
+        "static uint32_t a[64];",
+        "#pragma HLS BIND_STORAGE variable=a type=ram_s2p impl=uram latency=3 //",
+    ],
+    "cannot be a ROM": [
+        "static const uint32_t a[3] = {1, 2, 3};",
+        "#pragma HLS BIND_STORAGE variable=a type=rom_1p impl=uram //",
+    ],
     "before the first use": [
         "static uint32_t a[64];",
         "a[n] = n;",

@@ -49,16 +49,28 @@ class Variable:
         directive = Directive(start, end, pragma)
         if directive in self.directives:
             return
+        if pragma.kind == "BIND_STORAGE":
+            self._check_storage(pragma)
         before, layout = self._in_registers, self._layout()
         self.directives.append(directive)
         self._in_registers = None
         if layout != self._layout() or (self.written_at and before != self.in_registers):
             raise FlowError(f"this pragma must come before the first use of '{self.name}'")
 
+    def _check_storage(self, pragma: Pragma) -> None:
+        is_rom = self.kind == "constant"
+        if pragma.numbers.get("latency", 1) not in ((1,) if is_rom else (1, 2)):
+            raise FlowError("a RAM's latency must be 1 or 2, and a ROM's 1", pragma.location)
+        if is_rom and pragma.words.get("impl") == "uram":
+            raise FlowError("a URAM starts as zeros, so it cannot be a ROM", pragma.location)
+
     def _layout(self) -> list[object]:
         """What decides the banks that exist already."""
         used = (next(leaves(self.type, key[0], key[0] + 1)) for key in self.banks)
-        return [(self.partitions(leaf), self.storage(leaf.offset).get("impl")) for leaf in used]
+        return [
+            (self.partitions(leaf), self.storage(leaf.offset).get("impl"), self._latency(leaf))
+            for leaf in used
+        ]
 
     def pragmas(self, kind: str, offset: int | None = None) -> list[Pragma]:
         return [
@@ -103,6 +115,10 @@ class Variable:
         """The options of the BIND_STORAGE pragma that covers an offset."""
         return next((pragma.words for pragma in self.pragmas("BIND_STORAGE", offset)), {})
 
+    def _latency(self, leaf: Leaf) -> int:
+        pragmas = self.pragmas("BIND_STORAGE", leaf.offset)
+        return next((pragma.numbers.get("latency", 1) for pragma in pragmas), 1)
+
     def bank(self, leaf: Leaf, position: tuple[int, ...], depth: int) -> Bank:
         key = (leaf.field, *position)
         if key not in self.banks:
@@ -118,6 +134,7 @@ class Variable:
                 leaf.type.bits,
                 STYLES[options.get("impl", default)],
                 many_reads=options.get("type") == "ram_1wnr",
+                is_registered=self._latency(leaf) == 2,
             )
         return self.banks[key]
 

@@ -26,6 +26,7 @@ _OPTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "variable": NAME,
         "type": ("ram_s2p", "ram_2p", "ram_1wnr", "rom_1p", "rom_2p", "rom_np"),
         "impl": ("bram", "lutram", "uram"),
+        "latency": NUMBER,
     },
     "DEPENDENCE": {
         "variable": NAME,

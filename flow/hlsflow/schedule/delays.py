@@ -63,6 +63,8 @@ class Delays:
     def launch(node: Node) -> float | None:
         """When the output arrives in its cycle, if it does not chain from the arguments."""
         if node.op is Op.LOAD and node.bank:
+            if node.bank.is_registered:
+                return math.inf  # Nothing chains from it, so the unit's next register takes it.
             depth = node.bank.depth
             is_stacked = depth > 4096 or (depth > 512 and depth & (depth - 1))
             return _RAM_OUT[node.bank.style] + (2 * LUT_LEVEL if is_stacked else 0)

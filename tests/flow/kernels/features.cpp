@@ -180,6 +180,25 @@ uint64_t feedback_through_memory(uint32_t n, const uint64_t* source, uint64_t* s
   return 0;
 }
 
+uint64_t registered_uram(uint32_t n, const uint64_t* source, uint64_t* sink) {
+#pragma HLS INLINE off
+  static uint64_t deep[4096];
+#pragma HLS BIND_STORAGE variable=deep type=ram_s2p impl=uram latency=2
+fill_deep:
+  for (uint32_t i = 0; i < n; ++i) {
+#pragma HLS PIPELINE II=1
+    deep[7 * i] = source[i];
+  }
+read_deep:
+  for (uint32_t i = 0; i < n; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS DEPENDENCE variable=deep type=inter dependent=false
+    sink[i] = deep[7 * i] + i;
+    deep[7 * i] = i;
+  }
+  return deep[deep[7] % 4096] ^ deep[n];
+}
+
 inline uint64_t scramble(uint64_t words[], uint32_t count, Pair& tally) {
 #pragma HLS INLINE off
   for (uint32_t i = 0; i < count; ++i) {
