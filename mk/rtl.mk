@@ -2,8 +2,9 @@
 
 .PHONY: open-rtl test-bus test-board test-c-driver test-security
 
-PYNQ_VERSION ?= 4.0.0
-PYNQ_PACKAGES = build/pynq-$(PYNQ_VERSION)
+# 3.0.1 has the fault of the boards' images: it keeps the previous overlay's description.
+PYNQ_VERSION ?= 3.0.1 4.0.0
+PYNQ_PACKAGES = $(PYNQ_VERSION:%=build/pynq-%)
 VITIS_VERILOG = $(CURDIR)/build/vitis/$(PRESET)/{core}/project/solution1/syn/verilog
 RTL_PYTEST = FALCON_HLS_VERILOG='$(or $(VERILOG),$(if $(filter vitis,$(FLOW)),$(VITIS_VERILOG)))' \
   $(PYTHON) -m pytest -m '' -n $(JOBS) --preset $(PRESET) $(PYTEST_ARGS)
@@ -22,14 +23,14 @@ test-c-driver: $(DEV_READY) $(TOOLS_READY) ## the C driver on all known answers
 	$(RTL_PYTEST) tests/rtl/test_c_driver.py
 
 # pynq pins old releases of numpy and others, so it gets a folder of its own.
-$(PYNQ_PACKAGES): | $(PYTHON_READY)
+build/pynq-%: | $(PYTHON_READY)
 	rm -rf $@.partial
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --no-compile \
-	  --target $@.partial pynq==$(PYNQ_VERSION) 'pycparser<3'
+	  --target $@.partial pynq==$* 'pycparser<3'
 	mv $@.partial $@
 
 test-board: $(PYNQ_PACKAGES) $(DEV_READY) $(TOOLS_READY) ## the board backend on real pynq and Verilated cores; ALL=1 for all known answers
-	PYTHONPATH=$(PYNQ_PACKAGES) $(PYTHON) -m pytest tests/board $(if $(ALL),-m '') \
-	  --preset $(PRESET) $(PYTEST_ARGS)
+	printf '%s\n' $(PYNQ_PACKAGES) | xargs -P $(JOBS) -I {} env PYTHONPATH={} $(PYTHON) -m pytest \
+	  tests/board $(if $(ALL),-m '') --preset $(PRESET) $(PYTEST_ARGS)
 
 test: test-board

@@ -34,26 +34,28 @@ def add_pin(module, name, direction, peer, peer_pin):
     SubElement(pin, "CONNECTION", INSTANCE=peer.get("INSTANCE"), PORT=peer_pin)
 
 
-def clock_parameters():
-    """187.5 MHz on the first clock of the logic."""
+def clock_parameters(divider):
+    """For a PLL at 1,500 MHz."""
     parameters = {"PSU__MAXIGP0__DATA_WIDTH": 128}
-    settings = {"DIVISOR0": 8, "DIVISOR1": 1, "SRCSEL": "IOPLL"}
+    settings = {"DIVISOR0": divider, "DIVISOR1": 1, "SRCSEL": "IOPLL"}
     for clock in range(4):
         parameters[f"PSU__FPGA_PL{clock}_ENABLE"] = int(clock == 0)
-        for name, value in (settings | {"FREQMHZ": 187.5, "ACT_FREQMHZ": 187.5}).items():
+        for name, value in (
+            settings | dict.fromkeys(("FREQMHZ", "ACT_FREQMHZ"), 1500 / divider)
+        ).items():
             parameters[f"PSU__CRL_APB__PL{clock}_REF_CTRL__{name}"] = value
     return parameters
 
 
-def write_overlay(folder, cores, monitors=True):
-    """Returns the path of an empty bitstream, which has the description beside it."""
+def write_overlay(folder, cores, monitors=True, divider=8):
+    """Returns the path of a made-up bitstream, which has the description beside it."""
     system = Element("EDKSYSTEM", EDWVERSION="1.2", VIVADOVERSION="2024.1")
     SubElement(system, "SYSTEMINFO", ARCH="zynquplus", DEVICE="xczu7ev", NAME="falcon")
     SubElement(system, "EXTERNALPORTS")
     modules = SubElement(system, "MODULES")
     ports = {"M_AXI_HPM0_FPD": "MASTER", "S_AXI_HP0_FPD": "SLAVE"}
     processor = add_module(
-        modules, "ps", "xilinx.com:ip:zynq_ultra_ps_e:3.5", ports, clock_parameters()
+        modules, "ps", "xilinx.com:ip:zynq_ultra_ps_e:3.5", ports, clock_parameters(divider)
     )
     for core in cores:
         ports = {"s_axi_control": "SLAVE", "m_axi_gmem0": "MASTER", "m_axi_gmem1": "MASTER"}
@@ -68,5 +70,5 @@ def write_overlay(folder, cores, monitors=True):
             add_pin(cell, "interrupt", "O", monitor, "core_interrupt")
             add_pin(monitor, "core_interrupt", "I", cell, "interrupt")
     ElementTree(system).write(folder / "falcon.hwh", encoding="UTF-8", xml_declaration=True)
-    (folder / "falcon.bit").touch()
+    (folder / "falcon.bit").write_text(f"{cores} {divider}")
     return folder / "falcon.bit"

@@ -6,14 +6,19 @@ Each buffer is a cache over the simulated DDR: only `flush` and `invalidate` mov
 import ctypes
 
 import pynq
-from pynq.metadata.runtime_metadata_parser import RuntimeMetadataParser
-from pynqmetadata.frontends import Metadata
+from pynq.pl_server import embedded_device
 
 from rtl import soc
 
 PAGE_BYTES = 4096
 PROCESSING_SYSTEM = 0xF000_0000  # its registers, the clocks' among them, lie above this
-IO_PLL_AT_1500_MHZ = {0xFF5E_0020: 0x0001_5A00}
+IO_PLL = 0xFF5E_0020
+IO_PLL_AT_1500_MHZ = {IO_PLL: 0x0001_5A00}
+IO_PLL_AT_1000_MHZ = {IO_PLL: 0x0001_3C00}
+
+# In place of XRT's xclbinutil, and of the FPGA manager's format.
+embedded_device._create_xclbin = lambda memories: embedded_device.DEFAULT_XCLBIN
+embedded_device.BitfileHandler.get_bin_data = lambda handler: b""
 
 
 class SimulatedBuffer(pynq.buffer.PynqBuffer):
@@ -29,18 +34,22 @@ class SimulatedDevice(pynq.Device):
         self.name = "simulated"
         self.arch = pynq.ps.CPU_ARCH = "aarch64"
         self.capabilities = {"REGISTER_RW": True}
-        self.words = dict(IO_PLL_AT_1500_MHZ)
         self.plug(None)
 
     def plug(self, system):
         self.system = system
+        self.words = dict(IO_PLL_AT_1500_MHZ)
+        self.downloads = 0
         self.allocated = {}  # the size of the buffer at each offset into the DDR
         self.next_offset = 0
 
-    def get_bitfile_metadata(self, bitfile_name, partial=False):
-        return RuntimeMetadataParser(Metadata(input=bitfile_name.removesuffix("bit") + "hwh"))
+    # PYNQ's own parser and cache.
+    get_bitfile_metadata = embedded_device.EmbeddedDevice.get_bitfile_metadata
+    gen_cache = embedded_device.EmbeddedDevice.gen_cache
 
     def download(self, bitstream, parser=None):
+        self.downloads += 1
+        self.gen_cache(bitstream, parser)
         for simulator in self.system.simulators.values():
             simulator.reset()
         self.post_download(bitstream, parser, self.name)

@@ -2,16 +2,19 @@
 
 import gc
 import itertools
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pynq
 import pytest
+from pynq.pl_server import global_state
 
 from board.overlay_description import write_overlay
-from board.simulated_device import SimulatedDevice
+from board.simulated_device import IO_PLL_AT_1000_MHZ, SimulatedDevice
 from falcon_hls import Falcon, reference
 from falcon_hls.checks import kat
+from falcon_hls.hardware.backends import board_lock
 from falcon_hls.spec import instances
 from falcon_hls.spec.cores import DEFAULT_CORES, ONLINE_CORES
 from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
@@ -30,7 +33,10 @@ def zynq():
 
 
 @pytest.fixture
-def overlay(zynq, tmp_path, preset):
+def overlay(zynq, tmp_path, preset, monkeypatch):
+    monkeypatch.setattr(board_lock, "PATH", tmp_path / "lock")
+    global_state.clear_global_state()
+
     def load(*cores, **options):
         zynq.plug(soc.Soc(cores, preset))
         return write_overlay(tmp_path, cores, **options)
@@ -232,3 +238,61 @@ def test_a_broken_overlay_is_named(overlay):
     refused(bitstream, "needs its description")
     bitstream.unlink()
     refused(bitstream, "no overlay at")
+
+
+def test_a_rebuilt_overlay_runs_with_its_own_cores_and_clock(zynq, overlay):
+    """PYNQ 3.0.1 takes the previous description for the new bitstream's."""
+    Falcon("board", overlay=overlay("expand_sk", divider=5)).close()
+    with Falcon("board", overlay=overlay("verify", divider=8)) as device:
+        assert zynq.downloads == 1
+        assert pynq.Clocks.fclk0_mhz == pytest.approx(187.5, abs=0.01)
+        assert "verify" in device.backend.overlay.ip_dict
+        assert not device.backend.has_core("expand_sk")
+        assert verifies(device)
+
+
+def test_a_loaded_overlay_is_not_loaded_again(zynq, verifier, tmp_path):
+    def downloads_after_opening(**options):
+        Falcon("board", overlay=verifier.backend.bitstream, **options).close()
+        return zynq.downloads
+
+    assert downloads_after_opening() == 1
+    assert downloads_after_opening(reprogram=True) == 2
+    (tmp_path / "other").mkdir()
+    pynq.Overlay(str(write_overlay(tmp_path / "other", ["keygen"])))
+    assert downloads_after_opening() == 4
+
+
+def test_another_pll_never_makes_the_clock_too_fast(zynq, overlay):
+    bitstream = overlay("verify")
+    zynq.words |= IO_PLL_AT_1000_MHZ  # whose nearest clock to 187.5 MHz is 200
+    with Falcon("board", overlay=bitstream) as device:
+        assert device.backend.clock_mhz == pytest.approx(166.67, abs=0.01)
+
+
+def test_a_clock_that_stays_too_fast_is_refused(overlay, monkeypatch):
+    monkeypatch.setattr(type(pynq.Clocks), "fclk0_mhz", property(lambda _: 300, lambda *_: None))
+    with pytest.raises(SetupError, match=r"stays at 300.0 MHz, but .* was built for 187.5 MHz"):
+        Falcon("board", overlay=overlay("verify"))
+
+
+def test_a_user_who_is_not_root_is_told(overlay, monkeypatch):
+    def refuse(*arguments):
+        raise PermissionError
+
+    bitstream = overlay("verify")
+    monkeypatch.setattr(os, "open", refuse)
+    with pytest.raises(SetupError, match="needs root"):
+        Falcon("board", overlay=bitstream)
+
+
+def test_a_batch_is_spread_over_the_instances(zynq, overlay):
+    record = kat.records(512)[0]
+    bitstream = overlay("verify", "verify_1")
+    with Falcon("board", overlay=bitstream) as device:
+        messages = [record.message, b"", record.message, record.message]
+        valid = device.verify_many(record.public_key, messages, [record.signature] * 4)
+        assert valid == [True, False, True, True]
+        assert all(simulator.cycles for simulator in zynq.system.simulators.values())
+    with pytest.raises(SetupError, match=r'without the core verify_2.*CORES="verify:3"'):
+        Falcon("board", overlay=bitstream, cores="verify:3")

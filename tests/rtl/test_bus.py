@@ -11,7 +11,9 @@ from hlsflow.simulate import build, find_verilator
 
 CASES = 10
 CASES_THAT_WRITE = 3
-TESTED = [core if core == "verify" else pytest.param(core, marks=pytest.mark.slow) for core in CORES]
+TESTED = [
+    core if core == "verify" else pytest.param(core, marks=pytest.mark.slow) for core in CORES
+]
 # cocotb would make every signal public, which makes Verilator several times slower.
 FLAGS = ("--no-public-flat-rw", *build.SPEED_FLAGS)
 
@@ -28,7 +30,7 @@ def runner(monkeypatch):
     return created
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", TESTED)
 def test_bus_behaviour(rtl, runner, tmp_path, core):
     top = subsystem.top_name(core)
     files = build.design_files(subsystem.subsystem_sources(rtl.backend.design(core)))

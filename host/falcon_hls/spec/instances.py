@@ -3,6 +3,7 @@
 A core's first instance has the core's name, and the others `verify_1` and so on.
 """
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -36,6 +37,7 @@ def names_of(core: str) -> list[str]:
     return [core, *(f"{core}_{index}" for index in range(1, MOST_INSTANCES))]
 
 
+@functools.cache
 def core_of(instance: str) -> str:
     return instance.rstrip("0123456789").removesuffix("_")
 

@@ -97,13 +97,9 @@ class Instances:
     def has_core(self, core: str) -> bool:
         return bool(self.instances(core))
 
-    def with_core(self, core: str) -> str:
-        """The list of cores that the user would have needed."""
-        return instances.spelled([*self.instance_names, core])
-
     def require(self, instance: str) -> None:
         if instance not in self.instance_names:
             raise SetupError(
                 f"this device was opened without the core {instance}: "
-                f'give cores="{self.with_core(instance)}"'
+                f'give cores="{instances.spelled([*self.instance_names, instance])}"'
             )

@@ -1,73 +1,56 @@
 """The cores in the programmable logic of a Zynq UltraScale+, through PYNQ."""
 
-import fcntl
 import os
-import tempfile
 import time
-import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources
-from falcon_hls.hardware.backends.base import Region
+from falcon_hls.hardware.backends.base import Instances, Region
+from falcon_hls.hardware.backends.board_lock import BoardLock
 from falcon_hls.hardware.backends.monitored import MonitoredBus, Window
-from falcon_hls.spec.cores import CORES
+from falcon_hls.hardware.backends.overlay import OVERLAY_VARIABLE, Overlay, find_overlay
+from falcon_hls.spec import instances
 from falcon_hls.spec.errors import CoreTimeoutError, SetupError
 
-OVERLAY_VARIABLE = "FALCON_HLS_OVERLAY"
-_OVERLAY_PLACES = (Path("falcon.bit"), Path("/usr/local/share/falcon-hls/falcon.bit"))
+__all__ = [
+    "OVERLAY_VARIABLE",
+    "BoardBackend",
+    "BoardBuffer",
+    "BoardBus",
+    "BoardLock",
+    "find_overlay",
+]
 
-_SPIN_CYCLES = 500_000  # a sleep would add more to shorter jobs than it saves
+_SPIN_CYCLES = 50_000  # a sleep would add more to shorter jobs than it saves
 _SLEEP_SECONDS = 100e-6
 
-# Memory that a core may still be using. Giving it back would let the core write over a stranger's.
+# Memory that a core or a parent process may still be using, and so write over a stranger's.
 _abandoned: list[Any] = []
-
-
-def find_overlay(chosen: str | Path | None = None) -> Path:
-    """The given bitstream, $FALCON_HLS_OVERLAY, ./falcon.bit, or the installed one."""
-    chosen = chosen or os.environ.get(OVERLAY_VARIABLE)
-    places = (Path(chosen),) if chosen else _OVERLAY_PLACES
-    bitstream = next((place for place in places if place.is_file()), None)
-    if bitstream is None:
-        raise SetupError(
-            f"no overlay at {' or '.join(map(str, places))}. "
-            f"`make bitstream` builds one, and {OVERLAY_VARIABLE} can name it."
-        )
-    if not bitstream.with_suffix(".hwh").is_file():
-        raise SetupError(f"{bitstream} needs its description beside it: {bitstream.stem}.hwh")
-    return bitstream.absolute()
-
-
-class BoardLock:
-    """Keeps other devices, of this process or of another, off the cores while a job runs."""
-
-    def __init__(self) -> None:
-        path = Path(tempfile.gettempdir()) / "falcon-hls-board.lock"
-        self._file = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o644)
-        self.close = weakref.finalize(self, os.close, self._file)
-
-    def acquire(self) -> None:
-        """Does nothing if this device holds the lock already."""
-        fcntl.flock(self._file, fcntl.LOCK_EX)
-
-    def release(self) -> None:
-        fcntl.flock(self._file, fcntl.LOCK_UN)
 
 
 class BoardBuffer:
     def __init__(self, array: Any, cores_are_idle: Callable[[], bool]) -> None:
         self._array = array
         self._cores_are_idle = cores_are_idle
+        self._process = os.getpid()
+        self._heads: dict[int, Any] = {}
         self.address = int(array.device_address)
         self.data = memoryview(array)
 
+    def _head(self, size: int) -> Any:
+        """Slicing a PYNQ buffer costs more than flushing a little too much, so slices are kept."""
+        bits = (size - 1).bit_length()
+        if bits not in self._heads:
+            self._heads[bits] = self._array[: 1 << bits]
+        return self._heads[bits]
+
     def flush(self, size: int) -> None:
-        self._array[:size].flush()
+        self._head(size).flush()
 
     def invalidate(self, size: int) -> None:
-        self._array[:size].invalidate()
+        self._head(size).invalidate()
 
     def __del__(self) -> None:
         """PYNQ would free the memory now, whatever the cores are doing."""
@@ -77,46 +60,48 @@ class BoardBuffer:
         if self._array is None:
             return
         self.data = memoryview(b"")
-        if self._cores_are_idle():
+        if self._process == os.getpid() and self._cores_are_idle():
+            self._heads.clear()
             self._array.freebuffer()
         else:
-            _abandoned.append(self._array)
+            _abandoned.append((self._array, self._heads))
         self._array = None
 
 
 class BoardBus(MonitoredBus):
-    """Polls. It holds the board's lock from `admit` to `cycles` or `recover`."""
+    """Polls. It holds its core's lock from `admit` to `cycles` or `recover`."""
 
     def __init__(
-        self, core: str, windows: tuple[Window, Window], lock: BoardLock, stop_seconds: float
+        self, name: str, windows: tuple[Window, Window], lock: BoardLock, stop_seconds: float
     ) -> None:
-        super().__init__(core, *windows)
+        super().__init__(instances.core_of(name), *windows)
+        self._name = name
         self._lock = lock
         self._stop_seconds = stop_seconds
         self.has_job = False
 
     def admit(self, regions: Sequence[Region]) -> None:
-        self._lock.acquire()
+        self._lock.acquire(self._name)
         try:
             super().admit(regions)
         except BaseException:
-            self._lock.release()
+            self._lock.release(self._name)
             raise
         self.has_job = True
 
     def cycles(self) -> int:
         count = super().cycles()
         self.has_job = False
-        self._lock.release()
+        self._lock.release(self._name)
         return count
 
     def recover(self) -> None:
-        self._lock.acquire()
+        self._lock.acquire(self._name)
         try:
             super().recover()
             self.has_job = False
         finally:
-            self._lock.release()
+            self._lock.release(self._name)
 
     def _pause(self, cycles_so_far: int, cycles_left: int) -> None:
         if cycles_so_far > _SPIN_CYCLES:
@@ -132,11 +117,12 @@ class BoardBus(MonitoredBus):
                 )
 
 
-class BoardBackend:
+class BoardBackend(Instances):
     """Loads the overlay, and finds the cores and their monitors by their names in its .hwh.
 
-    `preset` only labels results: the bitstream decides. `stop_seconds` is how long an abandoned
-    job gets to finish its bursts.
+    `preset` only labels results: the bitstream decides. `cores` chooses among those that it has.
+    `stop_seconds` is how long an abandoned job gets to finish its bursts. An overlay that this
+    package has loaded is not loaded again, unless `reprogram`.
     """
 
     name = "board"
@@ -146,9 +132,12 @@ class BoardBackend:
         preset: str = "default",
         overlay: str | Path | None = None,
         stop_seconds: float = 5.0,
+        cores: str | Iterable[str] | None = None,
+        reprogram: bool = False,
     ) -> None:
         sources.preset_defines(preset)
         self.preset = preset
+        self._stop_seconds = stop_seconds
         try:
             import pynq
         except ImportError as error:
@@ -158,52 +147,55 @@ class BoardBackend:
             ) from error
         self._pynq = pynq
         self.bitstream = find_overlay(overlay)
+        self._described = described = Overlay(pynq, self.bitstream)
+        self.design_mhz = described.design_mhz
+        super().__init__(described.instances if cores is None else instances.parse(cores))
+        for name in self.instance_names:
+            self.require(name)
         self._lock = BoardLock()
-        try:
-            self._lock.acquire()
-            self._buses = self._open_cores(stop_seconds)
-            self._lock.release()
-        except BaseException:
-            self._lock.close()
-            raise
-        self.clock_mhz = float(pynq.Clocks.fclk0_mhz)
+        with self._lock.whole_board():
+            try:
+                self._open(reprogram)
+            except SetupError:
+                if not self._lock.note:
+                    raise
+                self._open(reprogram=True)  # something other than PYNQ has changed the logic
 
-    def _open_cores(self, stop_seconds: float) -> dict[str, BoardBus]:
+    def _open(self, reprogram: bool) -> None:
         try:
-            self.overlay = self._pynq.Overlay(str(self.bitstream), download=False)
+            if program := reprogram or self._lock.note != self._described.signature():
+                self._lock.note = b""
+            self.overlay = self._described.open(program)
         except Exception as error:  # pynq and its parsers raise many kinds
             raise SetupError(
                 f"PYNQ cannot open {self.bitstream}: {error}. It needs root, "
                 "and a shell that has sourced /etc/profile.d/xrt_setup.sh."
             ) from error
-        cells = self.overlay.ip_dict
-        cores = [core for core in CORES if core in cells]
-        if not cores:
-            raise SetupError(f"{self.bitstream} has none of {', '.join(CORES)}")
-        if lacking := [core for core in cores if f"{core}_monitor" not in cells]:
-            raise SetupError(f"{self.bitstream} has no monitor for {', '.join(lacking)}")
-        self.overlay.download()
-        buses = {}
-        for core in cores:
-            windows = self._window(cells[core]), self._window(cells[f"{core}_monitor"])
-            buses[core] = BoardBus(core, windows, self._lock, stop_seconds)
-            buses[core].check_identity(str(self.bitstream))
-        return buses
+        self.clock_mhz = self._described.set_clock()
+        self._buses = {name: self._connect(name) for name in self.instance_names}
+        self._lock.note = self._described.signature()
 
-    def _window(self, cell: dict[str, Any]) -> Window:
-        window: Window = self._pynq.MMIO(cell["phys_addr"], cell["addr_range"])
-        return window
+    def _connect(self, name: str) -> BoardBus:
+        control, monitor = (
+            self._pynq.MMIO(self._described.windows[cell], instances.WINDOW_BYTES)
+            for cell in (name, f"{name}_monitor")
+        )
+        bus = BoardBus(name, (control, monitor), self._lock, self._stop_seconds)
+        bus.check_identity(str(self.bitstream))
+        return bus
 
-    def has_core(self, core: str) -> bool:
-        return core in self._buses
+    def require(self, instance: str) -> None:
+        if instance not in self._described.instances:
+            wanted = instances.spelled({*self._described.instances, *self.instance_names, instance})
+            raise SetupError(
+                f"{self.bitstream} was built without the core {instance}. "
+                f'`make bitstream CORES="{wanted}"` builds an overlay with it.'
+            )
+        super().require(instance)
 
     def bus(self, core: str) -> BoardBus:
         if core not in self._buses:
-            wanted = " ".join(name for name in CORES if name in (*self._buses, core))
-            raise SetupError(
-                f"{self.bitstream} was built without the core {core}. "
-                f'`make bitstream CORES="{wanted}"` builds an overlay with it.'
-            )
+            self.require(core)
         return self._buses[core]
 
     def allocate(self, size: int) -> BoardBuffer:

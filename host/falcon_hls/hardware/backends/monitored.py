@@ -29,6 +29,7 @@ class MonitoredBus(abc.ABC):
         self.core = core
         self._control = control
         self._monitor = monitor_window
+        self.read, self.write = control.read, control.write
 
     @abc.abstractmethod
     def _pause(self, cycles_so_far: int, cycles_left: int) -> None:
@@ -56,12 +57,6 @@ class MonitoredBus(abc.ABC):
         else:
             return
         raise SetupError(f"{origin} {problem}. Build it again from this package's sources.")
-
-    def read(self, offset: int) -> int:
-        return self._control.read(offset)
-
-    def write(self, offset: int, value: int) -> None:
-        self._control.write(offset, value)
 
     def admit(self, regions: Sequence[Region]) -> None:
         if self._monitor.read(Register.STATUS):  # left over from a process that died
