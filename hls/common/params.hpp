@@ -27,11 +27,21 @@ struct Degree {
   constexpr uint32_t n() const { return is_1024 ? 1024 : 512; }
   constexpr uint32_t fg_bits() const { return is_1024 ? 5 : 6; }
   constexpr uint32_t norm_bound() const { return is_1024 ? 70265242 : 34034726; }
-  constexpr uint32_t public_key_bytes() const { return is_1024 ? kPublicKeyBytes1024 : kPublicKeyBytes512; }
-  constexpr uint32_t private_key_bytes() const { return is_1024 ? kPrivateKeyBytes1024 : kPrivateKeyBytes512; }
-  constexpr uint32_t expanded_key_bytes() const { return is_1024 ? kExpandedKeyBytes1024 : kExpandedKeyBytes512; }
-  constexpr uint32_t padded_signature_bytes() const { return is_1024 ? kPaddedSignatureBytes1024 : kPaddedSignatureBytes512; }
-  constexpr uint32_t ct_signature_bytes() const { return is_1024 ? kCtSignatureBytes1024 : kCtSignatureBytes512; }
+  constexpr uint32_t public_key_bytes() const {
+    return is_1024 ? kPublicKeyBytes1024 : kPublicKeyBytes512;
+  }
+  constexpr uint32_t private_key_bytes() const {
+    return is_1024 ? kPrivateKeyBytes1024 : kPrivateKeyBytes512;
+  }
+  constexpr uint32_t expanded_key_bytes() const {
+    return is_1024 ? kExpandedKeyBytes1024 : kExpandedKeyBytes512;
+  }
+  constexpr uint32_t padded_signature_bytes() const {
+    return is_1024 ? kPaddedSignatureBytes1024 : kPaddedSignatureBytes512;
+  }
+  constexpr uint32_t ct_signature_bytes() const {
+    return is_1024 ? kCtSignatureBytes1024 : kCtSignatureBytes512;
+  }
 };
 
 }  // namespace falcon
