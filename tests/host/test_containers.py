@@ -1,10 +1,10 @@
 import base64
-import textwrap
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from der import armoured, wrapped
 from falcon_hls import FormatError
 from falcon_hls.formats import containers
 
@@ -14,15 +14,6 @@ BOUNCY_CASTLE_PREFIXES = {
     "1.78": "3082038f300706052bce0f0306038203820009",
     "1.83": "3082038f300706052bce0f030b038203820009",
 }
-
-
-def wrapped(digits, end):
-    return (end.join(textwrap.wrap(digits, 64)) + end).encode()
-
-
-def armoured(der, label="PUBLIC KEY", end="\n"):
-    body = wrapped(base64.b64encode(der).decode(), end)
-    return f"-----BEGIN {label}-----{end}".encode() + body + f"-----END {label}-----{end}".encode()
 
 
 FORMS = {
