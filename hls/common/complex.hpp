@@ -16,12 +16,18 @@ inline Complex select(bool first, Complex a, Complex b) {
   return {select(first, a.re, b.re), select(first, a.im, b.im)};
 }
 
-inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
+inline Complex operator-(Complex a) {
+#pragma HLS INLINE
+  return {-a.re, -a.im};
+}
 inline Complex conjugate(Complex a) {
 #pragma HLS INLINE
   return {a.re, -a.im};
 }
-inline Complex conjugated_if(bool negate, Complex a) { return {a.re, negated_if(negate, a.im)}; }
+inline Complex conjugated_if(bool negate, Complex a) {
+#pragma HLS INLINE
+  return {a.re, negated_if(negate, a.im)};
+}
 inline Complex half(Complex a) {
 #pragma HLS INLINE
   return {half(a.re), half(a.im)};

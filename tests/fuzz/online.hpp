@@ -11,7 +11,7 @@ extern "C" void falcon_inner_hash_to_point_vartime(void* hash, uint16_t* point, 
 
 namespace fuzz {
 
-constexpr int kOnlineN = 512;
+using falcon::kOnlineN;
 constexpr unsigned kOnlineLogN = 9;
 constexpr size_t kStatePublicKeyOffset = 4112;  // docs/cores/presign.md
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from falcon_hls.build import sources
+from falcon_hls.spec.interface import FORMATS
 
 pytestmark = pytest.mark.slow
 
@@ -40,3 +41,21 @@ def test_they_verify_ours(peer, falcon_hls, degree):
     falcon_hls("export --key ours.pk --encoding der --out ours.der")
     falcon_hls("sign --key ours.sk --out right --out wrong message key.pk")
     assert peer("verify", ".", "right", "wrong").split() == ["true", "false"]
+
+
+def test_they_sign_with_our_private_key(peer, falcon_hls, degree):
+    falcon_hls(f"keygen --degree {degree} --out ours")
+    falcon_hls("export --key ours.sk --pkcs8 bouncy-castle --encoding der --out ours.p8")
+    peer("resign", ".")
+    assert falcon_hls("verify --key ours.pk --signature peer.sig message").status == 0
+
+
+def test_we_sign_with_theirs_and_they_take_only_compressed(peer, falcon_hls, degree):
+    peer("sign", str(degree), ".")
+    shutil.copy("peer.der", "ours.der")
+    for format in FORMATS:
+        assert (
+            falcon_hls(f"sign --key peer.p8 --format {format} --out {format} message").status == 0
+        )
+    is_full = Path("padded").read_bytes()[-1] != 0  # then it is a compressed one too
+    assert peer("verify", ".", *FORMATS).split() == ["true", str(is_full).lower(), "false"]

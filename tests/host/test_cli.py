@@ -221,7 +221,7 @@ def test_compare_on_two_processes(falcon_hls):
 @pytest.mark.parametrize("core", ["keygen", "expand_sk", "sign_tree"])
 def test_compare_notices_a_difference(falcon_hls, monkeypatch, core):
     fetch = job.fetch
-    monkeypatch.setattr(job, "fetch", lambda *output: b"\xff" + fetch(*output)[1:])
+    monkeypatch.setattr(job, "fetch", lambda *at: fetch(*at) and b"\xff" + fetch(*at)[1:])
     status, out, _ = falcon_hls(f"compare --count 1 --degree 512 --core {core}")
     assert (status, "at byte 0" in out, "0 of 1 pass" in out) == (1, True, True)
 

@@ -63,7 +63,7 @@ def test_exported_keys_read_back(encoding, record_1024):
         (lambda der: der + b"\0", "not one whole public key"),
         (lambda der: der.replace(b"\x0f\x03\x0b", b"\x0f\x06\x04"), "1.3.9999.6.4, which is not"),
         (lambda der: der.replace(b"\x0f\x03\x0b", b"\x0f\x03\x0e"), "says Falcon-1024"),
-        (lambda der: armoured(der, "PRIVATE KEY"), "is a PRIVATE KEY"),
+        (lambda der: armoured(der, "X509 CRL"), "is a X509 CRL"),
         (lambda der: armoured(der) * 2, "2 PEM blocks"),
         (lambda der: armoured(der)[:-30], "no END line"),
     ],

@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 from falcon_hls import FormatError, api
+from falcon_hls.build import sources
+from falcon_hls.cli import doctor
 
 PROGRAM = f"{sys.executable} -m falcon_hls"
 
@@ -180,3 +182,13 @@ def test_the_longest_message_is_held_once(folder, call):
         print(open("/proc/self/status").read())
     """)
     assert int(status.partition("VmHWM:")[2].split()[0]) < 400 << 10
+
+
+def test_doctor_with_the_plain_wheel(falcon_hls, monkeypatch, folder):
+    (folder / "lib").mkdir()
+    monkeypatch.setattr(sources, "PACKAGE", folder)
+    monkeypatch.setattr(doctor.Package, "find", lambda _: None)
+    monkeypatch.setattr(doctor.Program, "path", lambda _: None)
+    lines = falcon_hls("doctor").out.splitlines()
+    assert ["csim backend" in line for line in lines if line.startswith("yes")] == [True]
+    assert any("falcon-hls[reference]" in line for line in lines)

@@ -22,6 +22,7 @@ from falcon_hls import (
 from falcon_hls.formats import envelope
 from falcon_hls.hardware.backends.csim import CsimBackend
 from falcon_hls.hardware.driver import Driver
+from falcon_hls.hardware.job import Job
 from falcon_hls.ops.online.store import HEADER_BYTES
 from falcon_hls.spec import online as format
 from falcon_hls.spec.interface import TOKEN_STATE_BYTES
@@ -80,15 +81,16 @@ def test_rtl_signs_alike_and_counts_the_named_core(certifying, token, signature,
 
 
 def test_every_seed_is_separate(csim, certifying, monkeypatch):
-    seeds, run = [], Driver.run
+    seeds, load = [], Job.load
 
-    def noted(driver, core, /, **values):
+    def noted(job, *arguments):
+        values = job._values
         if "entropy" in values:
             seeds.extend([values["entropy"][:40], values["entropy"][48:88]])
         seeds.extend([values["seed"][:40]] if "seed" in values else [])
-        return run(driver, core, **values)
+        load(job, *arguments)
 
-    monkeypatch.setattr(Driver, "run", noted)
+    monkeypatch.setattr(Job, "load", noted)
     assert csim.keygen(512, b"seed")[0] != csim.keygen_certifying(b"seed")[0]._encoded
     for seed in b"seed", None, None:
         csim.presign(certifying[1], seed)

@@ -1,7 +1,9 @@
 """`falcon-hls report`, on made-up measurements."""
 
 import csv
+import itertools
 import json
+import math
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,7 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from falcon_hls.cli import main
-from falcon_hls.report import layout, peers, profile, publish, sections
+from falcon_hls.report import breakdown, layout, peers, profile, publish, render, sections
 from falcon_hls.report.collect import board_clock, collect
 from falcon_hls.report.files import ReportError, write_json
 from falcon_hls.report.model import MISSING, Figure, Report
@@ -176,6 +178,46 @@ def test_damaged_input_is_named_and_the_rest_reported(build, capsys, damage):
     assert str(bench) in printed.err
     assert str(build.csynth) in printed.err
     assert "6,000" in printed.out
+
+
+def damaged_copies(node):
+    """The JSON value with one field changed, or one element left out, in every way."""
+    keys = list(node) if isinstance(node, dict) else range(min(len(node), 2))
+    for key in keys:
+        wrong = [None, "x", -1, 0, 1e308, math.nan, [], {"x": "y"}]
+        inner = damaged_copies(node[key]) if isinstance(node[key], dict | list) else []
+        without = node.copy()
+        del without[key]
+        yield without
+        for value in itertools.chain(wrong, inner):
+            changed = node.copy()
+            changed[key] = value
+            yield changed
+
+
+@pytest.mark.parametrize("kind", ["bench", "synth"])
+def test_no_damaged_field_ends_the_report(build, kind):
+    build.bench("keygen")
+    build.synth("keygen")
+    path = next((build.root / kind).rglob("keygen.json"))
+    named = 0
+    for content in damaged_copies(json.loads(path.read_text())):
+        path.write_text(json.dumps(content))
+        report = collect(build.root, ["default"], ["keygen"])
+        assert all(str(path) in problem for problem in report.problems)
+        named += bool(report.problems)
+        render.to_markdown([*sections.overview(report), *breakdown.units(report)])
+        render.to_markdown([*breakdown.profiles(report, ["default"])])
+    assert named > 200
+
+
+def test_a_benchmark_without_its_first_unit_is_left_out(build):
+    build.bench("verify")
+    path = layout.bench_file(build.root, "default", "rtl", "verify")
+    content = json.loads(path.read_text())
+    path.write_text(json.dumps(content | {"units": content["units"][1:]}))
+    report = collect(build.root, ["default"], ["verify"])
+    assert (report.has("rtl"), "no tree" in report.problems[0]) == (False, True)
 
 
 def test_names_stay_text_and_the_page_stands_alone(build, capsys):

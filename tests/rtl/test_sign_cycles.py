@@ -76,12 +76,12 @@ def test_rtl_cycles_follow_from_counted_events_over_many_keys(signer, profiled, 
 
 def compile_without_hidden_refills(signer, preset, folder):
     """The core with a table that hides no refill, so that top-ups supply all its random bytes."""
-    name = f"{signer.core}/step_tables.hpp"
+    name = f"generated/{'sign' if signer is TREE else 'dyn'}_steps.hpp"
     table, count = re.subn(
         r"(Refills\[\d+\] = )\{[^}]*\}", r"\1{0}", (sources.HLS / name).read_text()
     )
     assert count == 1
-    (folder / signer.core).mkdir()
+    (folder / "generated").mkdir()
     (folder / name).write_text(table)
     design = hlsflow.compile_top(
         sources.core_source(signer.core),

@@ -58,7 +58,10 @@ inline Parts parts_of(uint32_t first, Degree degree) {
 }
 
 // A coefficient modulo q, or one of a private key.
-inline Binary64 from_coefficient(uint16_t value) { return from_integer<15>(value % 16384); }
+inline Binary64 from_coefficient(uint16_t value) {
+#pragma HLS INLINE
+  return from_integer<15>(value % 16384);
+}
 inline Binary64 from_coefficient(int8_t value) {
 #pragma HLS INLINE
   return from_integer<8>(value);

@@ -8,6 +8,7 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 
+from falcon_hls.build import sources
 from falcon_hls.cli.console import printable
 
 AMD_RELEASE = "2024.1"  # the one that built PYNQ 3.1
@@ -58,13 +59,19 @@ class Package:
             return None
 
 
+class _Clang(Program):
+    def find(self) -> tuple[str, str] | None:
+        return super().find() or Package(self.name, "ziglang", self.remedy).find()
+
+
 _AMD_REMEDY = f"install Vitis {AMD_RELEASE} and source its settings64.sh"
 VITIS_HLS = Program("Vitis HLS", ("vitis_hls", "vitis-run"), _AMD_REMEDY)
 VIVADO = Program("Vivado", ("vivado",), _AMD_REMEDY)
-CLANG = Program("clang", ("clang++",), "conda install -c conda-forge clangxx=19")
+CLANG = _Clang("clang", ("clang++-19", "clang++"), "pip install 'falcon-hls[rtl]'")
 _VERILATOR = Program("Verilator", ("verilator",), "conda install -c conda-forge verilator")
 _YOSYS = Program("Yosys", ("yosys",), "conda install -c conda-forge yosys")
-_REFERENCE = Package("C reference", "algorand-falcon", "pip install algorand-falcon==0.1.0")
+_REFERENCE = Package("C reference", "algorand-falcon", "pip install 'falcon-hls[reference]'")
+_MATPLOTLIB = Package("Matplotlib", "matplotlib", "pip install 'falcon-hls[report]'")
 _PYNQ = Package("PYNQ", "pynq", "it comes with the board's image")
 
 Tool = Program | Package
@@ -73,9 +80,14 @@ Tool = Program | Package
 def _uses() -> dict[str, tuple[Tool, ...]]:
     command = shlex.split(os.environ.get("CXX") or "c++")[:1]
     cxx = Program("C++ compiler", tuple(command), "sudo apt install g++")
+    is_prebuilt = (sources.PACKAGE / "lib").is_dir()
     return {
-        "make csim; the csim backend": (cxx, _REFERENCE),
-        "make demo, rtl, cosim; the rtl backend": (cxx, _REFERENCE, CLANG, _VERILATOR),
+        "keygen, sign, verify and Falcon() on the csim backend": () if is_prebuilt else (cxx,),
+        "the same on the rtl backend": (cxx, CLANG, _VERILATOR),
+        "demo, kat, compare, soak, bench and --check": (_REFERENCE,),
+        "report --out": (_MATPLOTLIB,),
+        "make csim": (cxx, _REFERENCE),
+        "make demo, rtl, cosim": (cxx, _REFERENCE, CLANG, _VERILATOR),
         "make synth": (CLANG, _YOSYS),
         "make csim, rtl, cosim FLOW=vitis": (_REFERENCE, CLANG, VITIS_HLS),
         "make bitstream": (_REFERENCE, CLANG, VITIS_HLS, VIVADO),

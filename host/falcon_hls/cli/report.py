@@ -12,7 +12,7 @@ from falcon_hls.cli.console import printable
 from falcon_hls.report import breakdown, compare, peers, plots, render, sections
 from falcon_hls.report.collect import collect
 from falcon_hls.report.document import Section
-from falcon_hls.report.files import ReportError, write_json, write_text
+from falcon_hls.report.files import write_json, write_text
 from falcon_hls.report.model import Report
 from falcon_hls.spec.cores import CORES
 
@@ -50,16 +50,11 @@ def write_files(report: Report, folder: Path) -> None:
 
 
 def _compare(before: Path, after: Path, as_json: bool) -> int:
-    reports = Report.load(before), Report.load(after)
-    try:
-        changed = compare.changes(*reports)
-        shown = compare.sections(changed)
-    except (LookupError, TypeError, AttributeError) as error:
-        raise ReportError(f"{before} or {after}: damaged details ({error!r})") from error
+    changed = compare.changes(Report.load(before), Report.load(after))
     if as_json:
         print(json.dumps(changed, indent=1))
     else:
-        tables.show(shown)
+        tables.show(compare.sections(changed))
     return 0
 
 

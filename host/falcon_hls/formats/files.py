@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import os
 import secrets
 import stat
@@ -43,13 +44,11 @@ def _read_stream(stream: BinaryIO, limit: int, what: str) -> bytes:
     status = os.fstat(stream.fileno())
     if stat.S_ISREG(status.st_mode) and status.st_size > limit:
         raise FormatError(f"{status.st_size:,} bytes is past the limit of {limit:,} for {what}")
-    chunks, size = [], 0
-    while chunk := stream.read(_CHUNK_BYTES):
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > limit:
+    data = io.BytesIO()  # grows in place, where joined chunks would be held twice
+    while data.write(stream.read(_CHUNK_BYTES)):
+        if data.tell() > limit:
             raise FormatError(f"the input goes on past the limit of {limit:,} bytes for {what}")
-    return b"".join(chunks)
+    return data.getvalue()
 
 
 def write_atomically(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources
-from falcon_hls.report import layout, profile, vendor
+from falcon_hls.report import layout, profile, schema, vendor
 from falcon_hls.report.files import ReportError, read_json, read_text
 from falcon_hls.report.model import MISSING, OVERLAY, RESOURCES, Key, Report
 from falcon_hls.spec.cores import degrees_of
@@ -17,6 +17,7 @@ from falcon_hls.spec.interface import DEGREES
 _BOARD_PLL_MHZ = 1500
 _SMALLEST_DIVIDER = 5
 _PROFILE_PARTS = 16
+_SPREAD = schema.Spread.__struct_fields__
 # These are listed even when nothing has produced them.
 _EXPECTED_BY_DEGREE = (("rtl", "cycles_mean"), ("rtl+yosys", "time_us"), ("board", "call_us"))
 _EXPECTED = (
@@ -52,13 +53,11 @@ def collect(root: Path, presets: Sequence[str], cores: Sequence[str]) -> Report:
 
 
 @contextlib.contextmanager
-def _reading(report: Report, path: Path) -> Iterator[None]:
+def _reading(report: Report) -> Iterator[None]:
     try:
         yield
     except ReportError as error:
         report.problems.append(str(error))
-    except (LookupError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
-        report.problems.append(f"{path}: damaged, or written by another version ({error!r})")
 
 
 def _microseconds(seconds: float | None) -> float | None:
@@ -93,15 +92,15 @@ class _Core:
         if bench and synth:
             self._add_times(not same_rtl or synth["sources"] != current)
         design = bench if not synth or bench.get("sources") == current else synth
-        with _reading(self.report, layout.synth_file(self.root, self.preset, self.core)):
-            instances = synth["instances"] if same_rtl or design is synth else {}
-            self._add_design(design, instances, design["sources"] != current)
+        instances = synth["instances"] if same_rtl or design is synth else {}
+        self._add_design(design, instances, design["sources"] != current)
 
     def add_bench(self, backend: str, current: str) -> dict[str, Any]:
         path = layout.bench_file(self.root, self.preset, backend, self.core)
         if path.exists():
-            with _reading(self.report, path):
-                bench = read_json(path, "sources", "degrees")
+            with _reading(self.report):
+                shape = schema.SimulatedBench if backend == "rtl" else schema.DeviceBench
+                bench = read_json(path, shape)
                 stale = bench["sources"] != current
                 self.report.tools["host" if backend == "rtl" else backend] = bench["machine"]
                 if backend == "rtl":
@@ -114,7 +113,7 @@ class _Core:
     def _add_summary(self, backend: str, degree: int, summary: dict[str, Any], stale: bool) -> None:
         values = {"runs": summary["runs"]}
         if backend != "csim":
-            values |= {f"cycles_{name}": value for name, value in summary["cycles"].items()}
+            values |= {f"cycles_{name}": summary["cycles"][name] for name in _SPREAD}
             values |= {
                 f"bytes_per_cycle_{mib}mib": rate for mib, rate in summary["hashing"].items()
             }
@@ -127,7 +126,7 @@ class _Core:
             own_time = {"host_us": _microseconds(batch["host_seconds"])}
             self.add("host" if backend == "rtl" else backend, degree, own_time, stale)
         self.add(backend, degree, values, stale)
-        if backend == "rtl" and "profile" in summary:
+        if backend == "rtl" and summary.get("profile"):
             detail = self.report.detail(self.preset, self.core)
             detail.setdefault("profiles", {})[str(degree)] = summary["profile"] | {
                 "parts": profile.largest_parts(summary["profile"], _PROFILE_PARTS),
@@ -139,10 +138,11 @@ class _Core:
     def _add_synth(self, current: str) -> dict[str, Any]:
         path = layout.synth_file(self.root, self.preset, self.core)
         if path.exists():
-            with _reading(self.report, path):
-                synth = read_json(path, "sources", "resources", "mhz")
+            with _reading(self.report):
+                synth = read_json(path, schema.Synthesis)
+                used = {name: synth["resources"][name] for name in RESOURCES}
                 clocks = {"mhz": synth["mhz"], "board_mhz": board_clock(synth["mhz"])}
-                self.add("yosys", None, synth["resources"] | clocks, synth["sources"] != current)
+                self.add("yosys", None, used | clocks, synth["sources"] != current)
                 self.report.tools["yosys"] = synth["tool"]
                 return synth
         return {}
@@ -185,13 +185,13 @@ class _Core:
         solution, stamp = folder / "project" / "solution1", folder / "sources.txt"
         stale = True
         if stamp.exists():
-            with _reading(self.report, stamp):
+            with _reading(self.report):
                 stale = read_text(stamp).strip() != sources.core_fingerprint(self.core)
         if (path := solution / "syn" / "report" / "csynth.xml").exists():
-            with _reading(self.report, path):
+            with _reading(self.report):
                 self._add_csynth(path, stale)
         if (path := solution / "sim" / "report" / f"{self.core}_cosim.rpt").exists():
-            with _reading(self.report, path):
+            with _reading(self.report):
                 cosim = vendor.read_cosim(path)
                 self.add("cosim", None, _cycles(cosim.latency) | {"passed": cosim.passed}, stale)
 
@@ -213,19 +213,19 @@ def _cycles(latency: vendor.Latency) -> dict[str, float | None]:
 
 def _add_software(report: Report, path: Path) -> None:
     if path.exists():
-        with _reading(report, path):
-            timed = read_json(path, "degrees", "build")
+        with _reading(report):
+            timed = read_json(path, schema.Software)
             report.tools["software"] = f"{timed['build']} build on {timed['machine']}"
             for degree, core in itertools.product(DEGREES, report.cores):
-                if time_us := timed["degrees"][str(degree)].get(core):
+                if time_us := timed["degrees"].get(str(degree), {}).get(core):
                     report.add(Key("software", "", core, degree, "time_us"), time_us, stale=False)
 
 
 def _add_vivado(report: Report, folder: Path) -> None:
     preset, built = report.presets[0], {}
     if (path := folder / "sources.json").exists():
-        with _reading(report, path):
-            stamp = read_json(path, "preset", "sources")
+        with _reading(report):
+            stamp = read_json(path, schema.OverlayStamp)
             preset, built = stamp["preset"], dict(stamp["sources"])
     if preset not in report.presets:
         return
@@ -236,18 +236,18 @@ def _add_vivado(report: Report, folder: Path) -> None:
     }
     overlay = _Core(report, folder, preset, OVERLAY)
     if (path := folder / "utilization.rpt").exists():
-        with _reading(report, path):
+        with _reading(report):
             used = vendor.read_utilization(path)
             overlay.add("vivado", None, used.resources, bool(changed))
             report.tools["vivado"] = f"Vivado {used.version}, {used.device}"
     if (path := folder / "timing_summary.rpt").exists():
-        with _reading(report, path):
+        with _reading(report):
             timing = vendor.read_timing(path)
             mhz = 1000 / min(timing.periods.values()) if timing.periods else None
             values = {"mhz": mhz, "wns_ns": timing.wns, "whs_ns": timing.whs, "met": timing.met}
             overlay.add("vivado", None, values, bool(changed))
     if (path := folder / "utilization_by_core.rpt").exists():
-        with _reading(report, path):
+        with _reading(report):
             instances = vendor.read_hierarchy(path)
             for core in filter(instances.__contains__, report.cores):
                 of_core = _Core(report, folder, preset, core)

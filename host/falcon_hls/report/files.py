@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from falcon_hls.formats.files import write_atomically
 from falcon_hls.spec.errors import FormatError
 
@@ -27,16 +29,17 @@ def read_text(path: Path) -> str:
     return data.decode(encoding, errors="replace").replace("\r\n", "\n")
 
 
-def read_json(path: Path, *required: str) -> dict[str, Any]:
+def read_json(path: Path, shape: type) -> dict[str, Any]:
+    """`shape` is one of `schema`'s."""
     text = read_text(path)
     try:
-        content = json.loads(text)
+        content: dict[str, Any] = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ReportError(f"{path}: truncated, or not JSON ({error})") from error
-    if not isinstance(content, dict):
-        raise ReportError(f"{path}: not a JSON object")
-    if absent := [key for key in required if key not in content]:
-        raise ReportError(f"{path}: not the expected kind of file: it has no {absent[0]!r}")
+    try:
+        msgspec.convert(content, shape)
+    except msgspec.ValidationError as error:
+        raise ReportError(f"{path}: damaged, or another kind of file: {error}") from error
     return content
 
 

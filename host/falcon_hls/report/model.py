@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from falcon_hls.report import schema
 from falcon_hls.report.files import ReportError, read_json
 
 FORMAT = "falcon-hls-report"
@@ -98,21 +99,13 @@ class Report:
     def load(cls, path: Path) -> "Report":
         """From a report's JSON, or the folder that holds it."""
         path = path / "report.json" if path.is_dir() else path
-        stored = read_json(path, "format", "version")
-        if (stored["format"], stored["version"]) != (FORMAT, VERSION):
-            raise ReportError(f"{path}: not a report of version {VERSION}")
-        try:
-            report = cls(stored["presets"], stored["cores"])
-            report.details, report.tools = dict(stored["details"]), dict(stored["tools"])
-            report.problems = list(stored["problems"])
-            for row in stored["figures"]:
-                key = Key(*(row[name] for name in Key._fields))
-                if key.source not in ORIGINS:
-                    raise ValueError(f"unknown source {key.source!r}")
-                if row["status"] == "missing":
-                    report.figures[key] = MISSING
-                else:
-                    report.add(key, row["value"], row["status"] == "stale")
-        except (KeyError, TypeError, ValueError) as error:
-            raise ReportError(f"{path}: a damaged report ({error!r})") from error
+        stored = read_json(path, schema.StoredReport)
+        report = cls(stored["presets"], stored["cores"])
+        report.details, report.tools = stored["details"], stored["tools"]
+        report.problems = stored["problems"]
+        for row in stored["figures"]:
+            key = Key(*(row[name] for name in Key._fields))
+            if key.source not in ORIGINS:
+                raise ReportError(f"{path}: damaged: a figure has the source {key.source!r}")
+            report.figures[key] = Figure(row["value"], row["status"])
         return report

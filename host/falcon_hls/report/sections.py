@@ -49,7 +49,7 @@ def _table(
     labelled = [len(presets) > 1, True, None not in degrees]
     rows = []
     for where in itertools.product(presets, cores or report.cores, degrees):
-        if where[2] not in (None, *degrees_of(where[1])):
+        if where[2] and where[2] not in degrees_of(where[1]):
             continue
         figures = [
             report.get(source, "" if source == "software" else where[0], *where[1:], metric)

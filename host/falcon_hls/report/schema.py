@@ -1,0 +1,163 @@
+"""The shapes of the files that the report reads. Unknown keys pass, for later versions' sake."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Amount = Annotated[float, Meta(ge=0, le=1e15)]
+Positive = Annotated[float, Meta(ge=1e-12, le=1e15)]
+Degree = Literal["512", "1024"]
+
+
+class Resources(Struct):
+    lut: Amount
+    ff: Amount
+    dsp: Amount
+    bram36: Amount
+    uram: Amount
+
+
+class _Unit(Struct):
+    name: str
+    kind: str
+    file: str
+    line: Count
+    ii: Count | None
+    depth: Count
+
+
+class Unit(_Unit):
+    label: str | None
+    parent: Count | None
+
+
+class Memory(Struct):
+    kind: Literal["ram", "rom"]
+    depth: Count
+    bits: Count
+
+
+class Spread(Struct):
+    min: Amount | None
+    mean: Amount | None
+    max: Amount | None
+    deviation: Amount | None
+
+
+class Batch(Struct):
+    items: Count
+    cycles: Positive | None
+    seconds: Positive
+    host_seconds: Amount
+
+
+class Part(Struct):
+    units: list[str]
+    cycles: Count
+
+
+class Profile(Struct):
+    cycles: Positive
+    parts: list[Part]
+    busy: dict[str, Count]
+
+
+class Summary(Struct):
+    runs: Count
+    cycles: Spread
+    seconds: Spread
+    rejected: list[tuple[Count, Count]]
+    hashing: dict[str, Positive]
+    batch: Batch | None = None
+    profile: Profile | None = None
+
+
+class Design(Struct):
+    sources: str
+    verilog: str
+    clock_mhz: Positive
+    units: Annotated[list[Unit], Meta(min_length=1)]
+    memories: list[Memory]
+
+    def __post_init__(self) -> None:
+        top, *others = self.units
+        is_tree = all(unit.parent in range(index + 1) for index, unit in enumerate(others))
+        if top.parent is not None or not is_tree:
+            raise ValueError("its units are no tree with the top function first")
+
+
+class DeviceBench(Struct):
+    sources: str
+    machine: str
+    degrees: dict[Degree, Summary]
+
+
+class SimulatedBench(Design):
+    machine: str
+    degrees: dict[Degree, Summary]
+    pinned_cycles: Count
+
+
+class Synthesis(Design):
+    resources: Resources
+    mhz: Positive
+    tool: str
+    instances: dict[str, Resources]
+
+
+class Software(Struct):
+    machine: str
+    build: str
+    degrees: dict[Degree, dict[str, Positive]]
+
+
+class OverlayStamp(Struct):
+    preset: str
+    sources: dict[str, str]
+
+
+class StoredFigure(Struct):
+    source: str
+    preset: str
+    core: str
+    degree: Literal[512, 1024] | None
+    metric: str
+    value: Annotated[float, Meta(ge=-1e18, le=1e18)] | None
+    status: Literal["current", "stale", "undefined", "missing"]
+
+
+class StoredUnit(_Unit):
+    level: Count
+    resources: Resources | None
+
+
+class StoredProfile(Struct):
+    cycles: Positive
+    parts: list[tuple[str, Count]]
+    busy: dict[str, Count]
+    stale: bool
+
+
+class StoredLoop(Struct):
+    label: str
+    ii: Amount | None
+    depth: Amount | None
+
+
+class Detail(Struct):
+    units: list[StoredUnit] = []
+    profiles: dict[Degree, StoredProfile] = {}
+    rejected: dict[Degree, list[tuple[Count, Count]]] = {}
+    vitis_loops: list[StoredLoop] = []
+
+
+class StoredReport(Struct):
+    format: Literal["falcon-hls-report"]
+    version: Literal[1]
+    presets: list[str]
+    cores: list[str]
+    figures: list[StoredFigure]
+    details: dict[str, dict[str, Detail]]
+    tools: dict[str, str]
+    problems: list[str]
