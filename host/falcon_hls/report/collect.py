@@ -144,6 +144,7 @@ class _Core:
                 clocks = {"mhz": synth["mhz"], "board_mhz": board_clock(synth["mhz"])}
                 self.add("yosys", None, used | clocks, synth["sources"] != current)
                 self.report.tools["yosys"] = synth["tool"]
+                self.report.detail(self.preset, self.core)["hardware"] = synth["verilog"]
                 return synth
         return {}
 

@@ -64,7 +64,7 @@ def updated(documented: Report, measured: Report) -> Report:
     report.tools, report.problems = documented.tools | measured.tools, measured.problems
     report.details = documented.details
     for source, preset, core in renewed:
-        if source == "rtl":
+        if source in ("rtl", "yosys"):
             report.detail(preset, core).update(measured.detail(preset, core))
     return report
 

@@ -146,6 +146,7 @@ class StoredLoop(Struct):
 
 
 class Detail(Struct):
+    hardware: str = ""  # the hash of the Verilog that Yosys sized
     units: list[StoredUnit] = []
     profiles: dict[Degree, StoredProfile] = {}
     rejected: dict[Degree, list[tuple[Count, Count]]] = {}
