@@ -11,6 +11,7 @@
 #include "common/append.hpp"
 #include "common/modq.hpp"
 #include "common/params.hpp"
+#include "common/shake.hpp"
 #include "common/sponge.hpp"
 
 namespace falcon {
@@ -23,32 +24,82 @@ constexpr uint32_t kPointStreamWords = point_blocks(Degree{true}) * kRateWords;
 static_assert(point_samples(Degree{false}) * 2 <= point_blocks(Degree{false}) * kRateBytes, "");
 static_assert(point_samples(Degree{true}) * 2 <= point_blocks(Degree{true}) * kRateBytes, "");
 
+// Appends the usable ones among the first `Count` samples of `word`, which is big-endian.
+template <int Banks, int Count>
+class PointSampler {
+ public:
+  // With `keeps_all`, the samples are stored as they are.
+  void take(uint64_t word, bool exists, bool keeps_all, uint32_t limit, uint16_t point[kMaxN]) {
+#pragma HLS INLINE
+    uint16_t values[Count];
+    bool valid[Count];
+#pragma HLS ARRAY_PARTITION variable=values type=complete
+#pragma HLS ARRAY_PARTITION variable=valid type=complete
+    uint32_t accepted = 0;
+  reduce_samples:
+    for (int i = 0; i < Count; ++i) {
+#pragma HLS UNROLL
+      const uint32_t sample = field_of(word, i, 16);
+      valid[i] = exists && (keeps_all || sample < 5 * kQ);
+      values[i] = keeps_all ? sample : reduce_sample(sample).value;
+      accepted += valid[i] ? 1 : 0;
+    }
+    append_valid<Banks, Count>(values, valid, length_, limit, point);
+    length_ = (length_ + accepted) % 2048;
+  }
+
+ private:
+  uint16_t length_ = 0;
+};
+
 // `point` is under ARRAY_PARTITION cyclic factor=Banks, and min(Banks, 4) samples pass a cycle.
 template <int Banks>
 void hash_to_point(const uint64_t stream[], Degree degree, uint16_t point[kMaxN]) {
 #pragma HLS INLINE
   constexpr int kSamples = Banks < 4 ? Banks : 4;
-  uint16_t length = 0;
+  PointSampler<Banks, kSamples> sampler;
 sample_point:
   for (uint32_t first = 0; first < point_samples(degree); first += kSamples) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=720/kSamples max=1312/kSamples
     const uint64_t word = swap_bytes(stream[first / 4]) << (16 * (first % 4 / kSamples * kSamples));
-    uint16_t values[kSamples];
-    bool valid[kSamples];
-#pragma HLS ARRAY_PARTITION variable=values type=complete
-#pragma HLS ARRAY_PARTITION variable=valid type=complete
-    uint32_t accepted = 0;
-  reduce_samples:
-    for (int i = 0; i < kSamples; ++i) {
-#pragma HLS UNROLL
-      const uint32_t sample = field_of(word, i, 16);
-      valid[i] = sample < 5 * kQ;
-      values[i] = reduce_sample(sample).value;
-      accepted += valid[i] ? 1 : 0;
-    }
-    append_valid<Banks, kSamples>(values, valid, length, degree.n(), point);
-    length = (length + accepted) % 2048;
+    sampler.take(word, true, false, degree.n(), point);
+  }
+}
+
+// The sponge's sink that samples the point as it is squeezed. It may write past coefficient n.
+// With `Seeds`, the output of a string without a nonce is kept whole, as big-endian samples.
+template <int Banks, bool Seeds = false>
+class PointSink {
+ public:
+  using Element = uint16_t;
+  static constexpr bool kOverlaps = true;
+
+  explicit PointSink(const SpongeJob& job) : is_seed_(Seeds && !job.has_nonce) {}
+
+  void take(WordPair words, bool has_first, bool /*has_second*/, uint16_t point[kMaxN]) {
+#pragma HLS INLINE
+    sampler_.take(swap_bytes(words.first), has_first, is_seed_, kMaxN, point);
+  }
+
+ private:
+  PointSampler<Banks, 4> sampler_;
+  bool is_seed_;
+};
+
+// The point of a message in host memory. The `small` preset stores the stream and samples it then.
+template <int Banks>
+static void hash_message_to_point(const uint64_t nonce[kNonceWords], const Beat* message,
+                                  uint32_t len, Degree degree, uint16_t point[kMaxN]) {
+#pragma HLS INLINE
+  if (kSmallPreset) {
+    static uint64_t stream[kPointStreamWords];
+#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
+    shake256(kShakeNonceAndData, nonce, message, len, point_blocks(degree), stream);
+    hash_to_point<Banks>(stream, degree, point);
+  } else {
+    shake256<kChunkBufferBeats, PointSink<Banks>>(kShakeNonceAndData, nonce, message, len,
+                                                  point_blocks(degree), point);
   }
 }
 

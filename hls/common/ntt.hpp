@@ -13,6 +13,11 @@
 #include "common/params.hpp"
 #include "generated/ntt_tables.hpp"
 
+// Cycles from reading a row to reading what was made of it. Short stages are padded to this.
+#ifndef FALCON_NTT_DISTANCE
+#define FALCON_NTT_DISTANCE 8
+#endif
+
 namespace falcon {
 
 enum NttOperation : uint8_t {
@@ -94,10 +99,11 @@ split_rows:
 template <int Lanes, typename Memory>
 bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
 #pragma HLS INLINE
-  static_assert(Lanes == 4 || Lanes == 8, "more lanes would read a row before it is written");
+  static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16, "a stage must outlast the pipeline");
   // A stage first needs what its predecessor wrote half a stage earlier.
-  constexpr int kDistance = 512 / Lanes / 4;
-  static_assert(kDistance >= 16, "room for any likely pipeline depth");
+  constexpr int kHalfStage = 512 / Lanes / 4;
+  constexpr int kDistance = kHalfStage < FALCON_NTT_DISTANCE ? FALCON_NTT_DISTANCE : kHalfStage;
+  constexpr uint32_t kPadding = kDistance - kHalfStage;
   const auto operation = static_cast<NttOperation>(instruction % 4);
   const uint32_t target = (instruction >> 2) % kNttSlots;
   const uint32_t source = (instruction >> 5) % kNttSlots;
@@ -107,8 +113,9 @@ bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
   const bool transforms = forward || inverse;
   const uint32_t half = degree.n() / Lanes / 2;
   const uint32_t last_stage = transforms ? degree.logn() - 1 : 0;
-  const uint32_t last_step = transforms ? half - 1 : 2 * half - 1;
-  const uint32_t transform_cycles = degree.is_1024 ? 10 * 512 / Lanes : 9 * 256 / Lanes;
+  const uint32_t last_step = transforms ? half + kPadding - 1 : 2 * half - 1;
+  const uint32_t transform_cycles =
+      degree.is_1024 ? 10 * 512 / Lanes + 9 * kPadding : 9 * 256 / Lanes + 8 * kPadding;
   const uint32_t cycles = transforms ? transform_cycles : 2 * half;
   uint8_t stage = 0;
   uint8_t step = 0;
@@ -127,14 +134,16 @@ ntt_cycles:
     Residue second[Lanes];
 #pragma HLS ARRAY_PARTITION variable=first type=complete
 #pragma HLS ARRAY_PARTITION variable=second type=complete
-    read_rows<Lanes>(
-        memory, place_of<Lanes>(from, inverse ? 2 * step : step, degree),
-        place_of<Lanes>(transforms ? from : factor, inverse ? 2 * step + 1 : apart, degree), first,
-        second);
-    has_zero |= ntt_butterflies<Lanes>(operation, degree, groups, step, first, second);
-    write_rows<Lanes>(memory, place_of<Lanes>(to, forward ? 2 * step : step, degree),
-                      place_of<Lanes>(to, forward ? 2 * step + 1 : apart, degree), first, second,
-                      transforms);
+    if (kPadding == 0 || !transforms || step < half) {
+      read_rows<Lanes>(
+          memory, place_of<Lanes>(from, inverse ? 2 * step : step, degree),
+          place_of<Lanes>(transforms ? from : factor, inverse ? 2 * step + 1 : apart, degree),
+          first, second);
+      has_zero |= ntt_butterflies<Lanes>(operation, degree, groups, step, first, second);
+      write_rows<Lanes>(memory, place_of<Lanes>(to, forward ? 2 * step : step, degree),
+                        place_of<Lanes>(to, forward ? 2 * step + 1 : apart, degree), first, second,
+                        transforms);
+    }
     const bool ends_stage = step == last_step;
     step = ends_stage ? 0 : step + 1;
     stage += ends_stage ? 1 : 0;

@@ -73,18 +73,18 @@ wipe_shake:
   }
 }
 
-// Runs `command`, and writes 17 * `blocks` little-endian words of output to `stream`, an array
-// under ARRAY_PARTITION cyclic factor=2. `len` is at most kMaxMessageBytes. The cycles depend on
-// `command`, `len` and `blocks` alone: 33 for each block absorbed or squeezed, and one fetch.
+// Runs `command`, and gives 17 * `blocks` little-endian words to the sink, which fills `output`.
+// `len` is at most kMaxMessageBytes. The cycles depend on `command`, `len` and `blocks` alone: one
+// fetch, and 33 for each block absorbed or squeezed, or 24 if the sink overlaps.
 //
 // The state lives in here, so a core has one call site, or all its calls under ALLOCATION.
 // `static` gives each core its own state in C simulation too.
-template <uint32_t BufferBeats = kChunkBufferBeats>
+template <uint32_t BufferBeats = kChunkBufferBeats, typename Sink = StreamSink>
 static void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords], const Beat* data,
-                     uint32_t len, uint32_t blocks, uint64_t stream[]) {
+                     uint32_t len, uint32_t blocks, typename Sink::Element output[]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function limit=1 instances=fetch_chunk<BufferBeats>
-#pragma HLS ALLOCATION function instances=run_sponge limit=1
+#pragma HLS ALLOCATION function limit=1 instances=run_sponge<Sink>
   constexpr uint32_t kChunkBytes = chunk_bytes(BufferBeats);
   constexpr uint32_t kChunkBeats = kChunkBytes / kBeatBytes;
   static Beat ping[BufferBeats];
@@ -113,10 +113,10 @@ shake_chunks:
                            is_last && absorbs};
     if (in_ping) {
       fetch_chunk<BufferBeats>(data, next_beat, end_beat, false, nonce, pong);
-      run_sponge(ping, job, parked, stream);
+      run_sponge<Sink>(ping, job, parked, output);
     } else {
       fetch_chunk<BufferBeats>(data, next_beat, end_beat, false, nonce, ping);
-      run_sponge(pong, job, parked, stream);
+      run_sponge<Sink>(pong, job, parked, output);
     }
     left -= kChunkBytes;
     next_beat += kChunkBeats;

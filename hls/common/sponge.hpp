@@ -3,7 +3,10 @@
 // A block takes 33 cycles. For 9 of them the state turns once round like a ring of shift
 // registers, two lanes a cycle, past the place where input is added and output is taken. The
 // other 24 are the rounds. Between calls the state is parked in a small RAM, through the same
-// place, so each of its 1,600 bits has only two sources and its registers end up zero.
+// place, so each of its 1,600 bits has only two sources and its registers end up blank.
+//
+// Output goes to a sink. One that `kOverlaps` takes a word a cycle from a copy of the rate, while
+// the next permutation runs: 24 cycles a block, for 1,088 LUTs and flip-flops more.
 #ifndef FALCON_COMMON_SPONGE_HPP
 #define FALCON_COMMON_SPONGE_HPP
 
@@ -30,7 +33,7 @@ struct SpongeSlice {
 struct SpongeJob {
   uint16_t bytes;           // of input: whole blocks unless `pad`, and fewer than 8,192
   uint16_t squeeze_blocks;  // of output
-  bool skip_word;           // the input starts at the buffer's second word
+  bool has_nonce;           // the input starts at the buffer's second word
   bool resume;              // from the parked state, not from zero
   bool pad;                 // the string ends here
 };
@@ -67,30 +70,67 @@ turn_paired_lanes:
   }
 }
 
-// Writes `first` to stream[index] and, if `both`, `second` after it: one write to each bank.
-inline void store_words(uint64_t stream[], uint32_t index, WordPair words, bool both) {
+// The sink that keeps all output, in an array whose even and odd words are separate banks.
+class StreamSink {
+ public:
+  using Element = uint64_t;
+  static constexpr bool kOverlaps = false;
+
+  explicit StreamSink(const SpongeJob& /*job*/) {}
+
+  void take(WordPair words, bool has_first, bool has_second, uint64_t stream[]) {
 #pragma HLS INLINE
-  const bool starts_odd = index % 2 != 0;
-  if (both || !starts_odd) stream[(index + 1) & ~1U] = starts_odd ? words.second : words.first;
-  if (both || starts_odd) stream[index | 1] = starts_odd ? words.first : words.second;
+    const bool starts_odd = count_ % 2 != 0;
+    if (starts_odd ? has_second : has_first) {
+      stream[(count_ + 1U) & ~1U] = starts_odd ? words.second : words.first;
+    }
+    if (starts_odd ? has_first : has_second) {
+      stream[count_ | 1U] = starts_odd ? words.first : words.second;
+    }
+    count_ += has_first ? (has_second ? 2 : 1) : 0;
+  }
+
+ private:
+  uint16_t count_ = 0;
+};
+
+// A copy of the rate, which leaves a word a cycle and ends up zero.
+inline void shift_or_load(uint64_t held[kRateWords], bool loads,
+                          const uint64_t state[kKeccakLanes]) {
+#pragma HLS INLINE
+held_words:
+  for (uint32_t i = 0; i < kRateWords; ++i) {
+#pragma HLS UNROLL
+    const uint64_t next = i + 1 < kRateWords ? held[(i + 1) % kRateWords] : 0;
+    held[i] = loads ? state[i] : next;
+  }
 }
 
-// Absorbs `input`, then squeezes into `stream`, whose even and odd words are separate banks.
+// Absorbs `input`, then squeezes into the sink's `output`.
 // A job with no input and no padding goes on squeezing where the last one stopped.
-inline void run_sponge(const Beat input[], SpongeJob job, SpongeSlice parked[kTurnSteps],
-                       uint64_t stream[]) {
+template <typename Sink>
+void run_sponge(const Beat input[], SpongeJob job, SpongeSlice parked[kTurnSteps],
+                typename Sink::Element output[]) {
 #pragma HLS INLINE off
   uint64_t state[kKeccakLanes] = {};
+  uint64_t held[kRateWords] = {};
 #pragma HLS ARRAY_PARTITION variable=state type=complete
+#pragma HLS ARRAY_PARTITION variable=held type=complete
   const uint32_t bytes = job.bytes % 8192U;
+  const bool squeezes = job.squeeze_blocks != 0;
   const uint32_t input_turns = whole_blocks(bytes / 8) + (job.pad || bytes == 0 ? 1 : 0);
-  const uint32_t last_turn = input_turns + (job.squeeze_blocks == 0 ? 0 : job.squeeze_blocks - 1);
-  const uint32_t cycles = last_turn * (kTurnSteps + kKeccakRounds) + kTurnSteps;
+  const uint32_t more_blocks = squeezes ? job.squeeze_blocks - 1 : 0;
+  const uint32_t last_turn = input_turns + more_blocks;
+  const uint32_t cycles = input_turns * (kTurnSteps + kKeccakRounds) +
+                          more_blocks * (kKeccakRounds + (Sink::kOverlaps ? 0 : kTurnSteps)) +
+                          (Sink::kOverlaps && squeezes ? kRateWords + 1 : kTurnSteps);
+  Sink sink(job);
   bool permuting = false;
+  bool has_block = false;
+  uint8_t held_words = 0;
   uint8_t step = 0;
   uint16_t turn = 0;
   uint16_t words_in = 0;
-  uint16_t words_out = 0;
 sponge_cycles:
   for (uint32_t cycle = 0; cycle < cycles; ++cycle) {
 #pragma HLS PIPELINE II=1
@@ -99,6 +139,16 @@ sponge_cycles:
 #pragma HLS DEPENDENCE variable=parked type=inter direction=RAW dependent=false
     const bool ends_turn = !permuting && step == kTurnSteps - 1;
     const bool ends_rounds = step == kKeccakRounds - 1;
+    const bool is_output = squeezes && turn >= input_turns;
+    if (Sink::kOverlaps) {
+      sink.take({held[0], 0}, held_words != 0, false, output);
+      shift_or_load(held, has_block, state);
+      held_words = has_block ? kRateWords : (held_words == 0 ? 0 : held_words - 1) % 32;
+      has_block = ends_rounds && is_output;
+    } else {
+      const bool gives = is_output && !permuting;
+      sink.take({state[0], state[1]}, gives, gives && !ends_turn, output);
+    }
     if (permuting) {
       keccak_round(state, step);
     } else {
@@ -106,15 +156,12 @@ sponge_cycles:
       SpongeSlice added = {0, 0, 0};
       if (turn == 0 && job.resume) added = parked[step];
       if (turn < input_turns) {
-        const WordPair words = words_at(input, words_in + (job.skip_word ? 1U : 0U));
+        const WordPair words = words_at(input, words_in + (job.has_nonce ? 1U : 0U));
         const bool ends_string = job.pad && ends_turn && turn + 1U == input_turns;
         added.even ^= padded_word(words.first, words_in, bytes, job.pad);
         added.even ^= ends_string ? uint64_t{1} << 63 : 0;
         added.odd ^= ends_turn ? 0 : padded_word(words.second, words_in + 1U, bytes, job.pad);
         words_in += ends_turn ? 1 : 2;
-      } else if (job.squeeze_blocks != 0) {
-        store_words(stream, words_out, {leaving.even, leaving.odd}, !ends_turn);
-        words_out += ends_turn ? 1 : 2;
       }
       SpongeSlice entering = {leaving.even ^ added.even, leaving.odd ^ added.odd,
                               leaving.capacity ^ added.capacity};
@@ -124,9 +171,10 @@ sponge_cycles:
       }
       turn_state(state, entering, step);
     }
+    const bool skips_turn = Sink::kOverlaps && ends_rounds && is_output && turn != last_turn;
     step = ends_turn || ends_rounds ? 0 : step + 1;
-    turn += ends_turn ? 1 : 0;
-    permuting = ends_turn || (permuting && !ends_rounds);
+    turn += ends_turn || skips_turn ? 1 : 0;
+    permuting = ends_turn || skips_turn || (permuting && !ends_rounds);
   }
 }
 

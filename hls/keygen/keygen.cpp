@@ -37,7 +37,7 @@ take_big_f:
 uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_len,
                   Beat* public_key, Beat* private_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
 #pragma HLS ALLOCATION function instances=run_task limit=1
   static uint64_t stream[kStreamWords];
   static int8_t f[kMaxN];

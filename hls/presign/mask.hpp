@@ -78,7 +78,7 @@ mask_draws:
 static inline void draw_mask(bool wanted, const Beat* seed, uint32_t seed_len,
                              uint16_t mask[kMaskCoefficients]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
   static uint64_t stream[kRefillWords];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
   const uint32_t count = wanted ? kMaskCoefficients : 0;

@@ -28,7 +28,7 @@ sign::GeneratorKey digest(bool scrubs, const Beat* message, const Beat* entropy,
                           uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
                           uint16_t point[kMaxN]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kHashBufferBeats>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kHashBufferBeats,StreamSink>
   return sign::hash_job<kHashBufferBeats>(scrubs, message, entropy, item, attempt, degree, nonce,
                                           point);
 }

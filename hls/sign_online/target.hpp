@@ -61,11 +61,8 @@ load_state:
 static inline void hash_message(const Beat* nonce_bytes, const Beat* message, uint32_t message_len,
                                 uint64_t nonce[kNonceWords], uint16_t point[kMaxN]) {
 #pragma HLS INLINE off
-  static uint64_t stream[kPointStreamWords];
-#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
   sign::read_nonce(nonce_bytes, nonce);
-  shake256(kShakeNonceAndData, nonce, message, message_len, point_blocks(kOnlineDegree), stream);
-  hash_to_point<kLanes>(stream, kOnlineDegree, point);
+  hash_message_to_point<kLanes>(nonce, message, message_len, kOnlineDegree, point);
 }
 
 // Hands the point plus the syndrome to the floating-point engine. `target` is partitioned like

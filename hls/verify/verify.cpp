@@ -2,12 +2,11 @@
 //
 // Each round has two halves, and the units of one half run at the same time:
 //
-//   item in round  first half                     second half
-//   r              fetch_signature                decode
-//   r - 1          exchange: s2 into the engine   hash_message, multiply_by_key
-//   r - 2          exchange: the norm of s1       write_result
-//
-// Round 0 has no item for the engine yet, and fetches and transforms the key instead.
+//   item   first half                    second half
+//   r      read_descriptor               fetch the signature, and the key if it is a new one
+//   r - 1                                decode; transform that key
+//   r - 2  exchange: s2 into the engine  hash the message; multiply s2 by the key
+//   r - 3  exchange: the norm of s1      write the result
 #include "verify/verify.hpp"
 
 #include <cstdint>
@@ -16,7 +15,7 @@
 #include "common/params.hpp"
 #include "stages/verify/arithmetic.hpp"
 #include "stages/verify/config.hpp"
-#include "stages/verify/units.hpp"
+#include "verify/traffic.hpp"
 
 using namespace falcon;
 using namespace falcon::verifier;
@@ -44,55 +43,103 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
 #pragma HLS AGGREGATE variable=signature
 #pragma HLS AGGREGATE variable=items
 #pragma HLS AGGREGATE variable=results
-  static Beat key[kPublicKeyBeats];
-  static Beat encoded[kSignatureBufferBeats];
+#pragma HLS ALLOCATION function instances=read_message_and_key limit=1
+#pragma HLS ALLOCATION function instances=write_result_and_read_signature limit=1
+#pragma HLS ALLOCATION function instances=decode limit=1
+#pragma HLS ALLOCATION function instances=multiply_by_key limit=1
+  static Beat key_ping[kPublicKeyBeats];
+  static Beat key_pong[kPublicKeyBeats];
+  static Beat signature_ping[kSignatureBufferBeats];
+  static Beat signature_pong[kSignatureBufferBeats];
   static uint64_t nonce[kNonceWords];
   static uint16_t s2[kMaxN];
   static uint16_t point[kMaxN];
   static NttMemory<kLanes> memory;
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=kLanes
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kLanes
-// These sixteen banks are shallow, and block RAM is what the overlay runs out of first.
+// These banks are shallow, and block RAM is what the overlay runs out of first.
 #pragma HLS BIND_STORAGE variable=s2 type=ram_s2p impl=lutram
 #pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
 
-  if (item_count > kMaxBatchItems) return result_word(kBatchTooLarge, 0);
-  // The length gives the degree away before the header arrives, and fetch_key compares the two.
-  const Degree degree = {public_key_len == Degree{true}.public_key_bytes()};
-  const bool is_batch = item_count != 0;
-  const uint32_t count = is_batch ? item_count : 1;
-  Job decoded = {kVacant, 0, 0, 0};
-  Job multiplied = decoded;
+  const bool has_own_keys = (item_count & kKeyPerItem) != 0;
+  const uint32_t listed = item_count & ~kKeyPerItem;
+  if (listed > kMaxBatchItems) return result_word(kBatchTooLarge, 0);
+  const uint32_t count = listed == 0 ? 1 : listed % (2 * kMaxBatchItems);
+  const bool shares_key = !has_own_keys || listed == 0;
+  const Descriptor whole = {{0, message_len, 0, signature_len}, 0, public_key_len};
+  Job fetched = {kVacant, {false}, 0, 0, 0, 0};
+  Job decoded = fetched;
+  Job multiplied = fetched;
+  uint32_t key_offset = 0;  // of the key that was fetched last
+  uint32_t key_len = 0;
+  bool has_new_key = false;
   Status key_status = kOk;
   Status verdict = kVacant;
 rounds:
-  for (uint32_t round = 0; round < count + 2 && key_status == kOk; ++round) {
+  for (uint32_t round = 0; round < count + 3 && (key_status == kOk || !shares_key); ++round) {
 #pragma HLS PIPELINE off
-#pragma HLS LOOP_TRIPCOUNT min=3 max=3
-    Item item = {0, message_len, 0, signature_len};
-    if (round < item_count) item = item_from(items[round]);
-    const Status placed = round < count ? check_item(item, message_len, signature_len) : kVacant;
+#pragma HLS LOOP_TRIPCOUNT min=4 max=4
+    const bool is_odd = round % 2 != 0;
+    const uint32_t descriptor_beats = round < listed ? (has_own_keys ? 2 : 1) : 0;
+    const Task leaving = {multiplied.status == kOk, multiplied.degree};
+    const Task entering = {decoded.status == kOk, decoded.degree};
 
-    key_status = fetch_key(round == 0, public_key, public_key_len, key);
-    const Status fetched = fetch_signature(placed, signature, item.extra_offset, item.extra_len,
-                                           degree, encoded, nonce);
-    const uint64_t s1_norm =
-        exchange(decoded.status == kOk || multiplied.status == kOk, point, s2, degree, memory);
-    const bool is_short = s1_norm + multiplied.squared_norm <= degree.norm_bound();
-    verdict = multiplied.status == kOk && !is_short ? kSignatureMismatch : multiplied.status;
+    const Descriptor next = read_descriptor(items, round, descriptor_beats, whole);
+    save_nonce_of(is_odd, signature_ping, signature_pong, nonce);
+    const uint64_t s1_norm = exchange(leaving, entering, point, s2, memory);
 
-    const DecodedSignature next = decode(fetched, encoded, item.extra_len, degree, s2);
-    hash_message(decoded.status == kOk, nonce, message, decoded.message_beat, decoded.message_len,
-                 degree, point);
-    const bool key_in_range = multiply_by_key(round == 0 && key_status == kOk,
-                                              decoded.status == kOk, key, degree, memory);
-    write_result(is_batch && round >= 2, results, round - 2, verdict);
+    const bool is_short = s1_norm + multiplied.squared_norm <= multiplied.degree.norm_bound();
+    verdict = leaving.is_due && !is_short ? kSignatureMismatch : multiplied.status;
+    const Outcome outcome = {listed != 0 && round >= 3, round - 3, verdict};
+    const bool has_key =
+        round < count && lies_within(next.key_offset, next.key_len, public_key_len);
+    const bool wants_key = round == 0 || next.key_offset != key_offset || next.key_len != key_len;
+    // The length gives the degree away before the header arrives, and fetch_key compares the two.
+    Job placed = {has_key ? check_item(next.item, message_len, signature_len) : kVacant,
+                  {next.key_len == Degree{true}.public_key_bytes()},
+                  next.item.message_offset / kBeatBytes,
+                  next.item.message_len,
+                  next.item.extra_len,
+                  0};
+    const bool fetches = has_key && wants_key;
+    const uint32_t key_beat = has_key ? next.key_offset / kBeatBytes : 0;
+    const uint32_t signature_beat = next.item.extra_offset / kBeatBytes;
+    const Task transformed = {has_new_key && key_status == kOk, fetched.degree};
+    Status key_header = kOk;
+    Status signature_header = kOk;
+    DecodedSignature body = {0, kOk};
+    bool key_in_range = true;
+    if (is_odd) {
+      key_header = read_message_and_key(decoded, nonce, message, point, fetches, public_key,
+                                        key_beat, next.key_len, key_pong);
+      signature_header = write_result_and_read_signature(outcome, results, placed, signature,
+                                                         signature_beat, signature_pong);
+      body = decode(fetched, signature_ping, s2);
+      key_in_range = multiply_by_key(entering, transformed, key_ping, memory);
+    } else {
+      key_header = read_message_and_key(decoded, nonce, message, point, fetches, public_key,
+                                        key_beat, next.key_len, key_ping);
+      signature_header = write_result_and_read_signature(outcome, results, placed, signature,
+                                                         signature_beat, signature_ping);
+      body = decode(fetched, signature_pong, s2);
+      key_in_range = multiply_by_key(entering, transformed, key_pong, memory);
+    }
 
+    // A fault of the key outranks all others.
     if (!key_in_range) key_status = kBadKeyValue;
     multiplied = decoded;
-    decoded = {next.status, item.message_offset / kBeatBytes, item.message_len, next.squared_norm};
+    decoded = fetched;
+    decoded.status = key_status == kOk ? body.status : key_status;
+    decoded.squared_norm = body.squared_norm;
+    fetched = placed;
+    fetched.status = signature_header;
+    has_new_key = fetches;
+    if (wants_key && round < count) key_status = has_key ? key_header : kBadItem;
+    key_offset = next.key_offset;
+    key_len = next.key_len;
   }
-  return result_word(is_batch || key_status != kOk ? key_status : verdict, 0);
+  if (shares_key && key_status != kOk) return result_word(key_status, 0);
+  return result_word(listed == 0 ? verdict : kOk, 0);
 }

@@ -41,6 +41,8 @@ Verdict verify_part(Part part, Status refusal, const Beat* public_key, uint32_t 
 #pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
+  constexpr Task kDue = {true, kOnlineDegree};
+  constexpr Task kSkipped = {false, kOnlineDegree};
   static_assert(kEphemeralKeyOffset % kBeatBytes == 0, "fetch_key reads whole beats");
   const uint32_t key_beat = part.is_certificate ? 0 : kEphemeralKeyOffset / kBeatBytes;
   const Status ephemeral =
@@ -54,16 +56,16 @@ Verdict verify_part(Part part, Status refusal, const Beat* public_key, uint32_t 
   if (public_key_len != kOnlineDegree.public_key_bytes()) return {kOnlineNeeds512, kOk};
 
   const DecodedSignature decoded = decode_part(fetched == kOk, part, encoded, s2);
-  const bool key_in_range = multiply_by_key(true, false, key, kOnlineDegree, memory);
+  const bool key_in_range = multiply_by_key(kSkipped, kDue, key, memory);
 
   const Status form = fetched != kOk ? fetched : decoded.status;
   if (!key_in_range || form != kOk) return {key_in_range ? kOk : kBadKeyValue, form};
-  exchange(true, point, s2, kOnlineDegree, memory);
+  exchange(kSkipped, kDue, point, s2, memory);
 
   hash_part(part, nonce, signature, message, message_len, point);
-  multiply_by_key(false, true, key, kOnlineDegree, memory);
+  multiply_by_key(kDue, kSkipped, key, memory);
 
-  const uint64_t norm = exchange(true, point, s2, kOnlineDegree, memory) + decoded.squared_norm;
+  const uint64_t norm = exchange(kDue, kSkipped, point, s2, memory) + decoded.squared_norm;
   const uint32_t bound = part.is_certificate ? kOnlineDegree.norm_bound() : kOnlineNormBound;
   return {kOk, norm <= bound ? kOk : kSignatureMismatch};
 }

@@ -129,7 +129,7 @@ static inline GeneratorKey digest(bool scrubs, const Beat* message, const Beat* 
                                   uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
                                   uint16_t point[kMaxN], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
   const GeneratorKey key =
       hash_job<kChunkBufferBeats>(scrubs, message, entropy, item, attempt, degree, nonce, point);
   if (!scrubs) import_point(point, degree, samples);

@@ -13,20 +13,26 @@
 namespace falcon {
 namespace verifier {
 
-constexpr uint32_t kKeySlot = 1;  // h, then NTT(h) / n
-constexpr uint32_t kInputSlot = 2;
+constexpr uint32_t kKeySlot = 1;    // NTT(h) / n
+constexpr uint32_t kInputSlot = 2;  // s2, or h
 constexpr uint32_t kProductSlot = 4;
 
-constexpr uint32_t kKeySteps = 2;
+constexpr uint32_t kSignatureSteps = 3;
 constexpr uint32_t kAllSteps = 5;
 static const uint16_t kProgram[kAllSteps] = {
-    // Once for the key:
-    ntt_forward(kKeySlot, kKeySlot),
-    ntt_scale(kKeySlot, kKeySlot),
     // For each signature:
     ntt_forward(kProductSlot, kInputSlot),
     ntt_multiply(kProductSlot, kProductSlot, kKeySlot),
     ntt_inverse(kProductSlot, kProductSlot),
+    // For each key:
+    ntt_forward(kKeySlot, kInputSlot),
+    ntt_scale(kKeySlot, kKeySlot),
+};
+
+// Work that is done or skipped, and its degree.
+struct Task {
+  bool is_due;
+  Degree degree;
 };
 
 // Returns whether every coefficient is below q.
@@ -48,22 +54,25 @@ public_key_quads:
     }
     in_range &= decode_public_quad(key, quad, &row[kLanes - 4]);
     // A row is written again with each of its quads, and is whole the last time.
-    write_row<kLanes>(memory, place_of<kLanes>(kKeySlot, quad / kQuadsInRow, degree), row);
+    write_row<kLanes>(memory, place_of<kLanes>(kInputSlot, quad / kQuadsInRow, degree), row);
   }
   return in_range;
 }
 
-// Transforms the key if `for_key`, and multiplies s2 by it if `for_signature`.
-// Returns false if the key has a coefficient out of range.
-inline bool multiply_by_key(bool for_key, bool for_signature, const Beat key[kPublicKeyBeats],
-                            Degree degree, NttMemory<kLanes> memory) {
+// Multiplies s2 by the key that the engine has, and then gives the engine `key` in its place.
+// Returns false if that has a coefficient out of range.
+inline bool multiply_by_key(Task signature, Task next_key, const Beat key[kPublicKeyBeats],
+                            NttMemory<kLanes> memory) {
 #pragma HLS INLINE off
-  const bool in_range = load_public_key(key, for_key ? degree.n() / 4 : 0, degree, memory);
-  const uint32_t end = for_signature ? kAllSteps : kKeySteps;
+  const uint32_t end = next_key.is_due ? kAllSteps : kSignatureSteps;
+  bool in_range = true;
 program_steps:
-  for (uint32_t step = for_key ? 0 : kKeySteps; step < end; ++step) {
+  for (uint32_t step = signature.is_due ? 0 : kSignatureSteps; step < end; ++step) {
 #pragma HLS PIPELINE off
-#pragma HLS LOOP_TRIPCOUNT min=0 max=3
+#pragma HLS LOOP_TRIPCOUNT min=0 max=5
+    const Degree degree = {step < kSignatureSteps ? signature.degree.is_1024
+                                                  : next_key.degree.is_1024};
+    in_range &= load_public_key(key, step == kSignatureSteps ? degree.n() / 4 : 0, degree, memory);
     ntt_execute<kLanes>(kProgram[step], degree, memory);
   }
   return in_range;
@@ -84,11 +93,13 @@ inline uint32_t sum_of_squares<1>(const uint16_t magnitudes[], int first) {
 }
 
 // One pass that takes a finished product out of the engine and puts the next s2 in. Returns the
-// squared norm of point - product. Does nothing unless `enabled`.
-inline uint64_t exchange(bool enabled, const uint16_t point[kMaxN], const uint16_t s2[kMaxN],
-                         Degree degree, NttMemory<kLanes> memory) {
+// squared norm of point - product.
+inline uint64_t exchange(Task leaving, Task entering, const uint16_t point[kMaxN],
+                         const uint16_t s2[kMaxN], NttMemory<kLanes> memory) {
 #pragma HLS INLINE off
-  const uint32_t rows = enabled ? degree.n() / kLanes : 0;
+  const uint32_t rows_out = leaving.is_due ? leaving.degree.n() / kLanes : 0;
+  const uint32_t rows_in = entering.is_due ? entering.degree.n() / kLanes : 0;
+  const uint32_t rows = rows_out < rows_in ? rows_in : rows_out;
   uint64_t squared_norm = 0;
 exchange_rows:
   for (uint32_t row = 0; row < rows; ++row) {
@@ -102,7 +113,7 @@ exchange_rows:
 #pragma HLS ARRAY_PARTITION variable=product type=complete
 #pragma HLS ARRAY_PARTITION variable=next type=complete
 #pragma HLS ARRAY_PARTITION variable=magnitudes type=complete
-    read_row<kLanes>(memory, place_of<kLanes>(kProductSlot, row, degree), product);
+    read_row<kLanes>(memory, place_of<kLanes>(kProductSlot, row, leaving.degree), product);
   exchange_lanes:
     for (int lane = 0; lane < kLanes; ++lane) {
 #pragma HLS UNROLL
@@ -110,9 +121,11 @@ exchange_rows:
       magnitudes[lane] = size_of(s1);
       next[lane] = residue(s2[row * kLanes + lane]);
     }
-    write_row<kLanes>(memory, place_of<kLanes>(kInputSlot, row, degree), next);
+    if (row < rows_in)
+      write_row<kLanes>(memory, place_of<kLanes>(kInputSlot, row, entering.degree), next);
+    const uint32_t squares = row < rows_out ? sum_of_squares<kLanes>(magnitudes, 0) : 0;
     // 1024 squares of 13 bits have 36.
-    squared_norm = (squared_norm + sum_of_squares<kLanes>(magnitudes, 0)) % (uint64_t{1} << 36);
+    squared_norm = (squared_norm + squares) % (uint64_t{1} << 36);
   }
   return squared_norm;
 }

@@ -16,23 +16,6 @@
 namespace falcon {
 namespace verifier {
 
-// An item on its way through the stages. Once its status is an error, the stages leave it alone.
-struct Job {
-  Status status;
-  uint32_t message_beat;
-  uint32_t message_len;
-  uint32_t squared_norm;  // of s2
-};
-
-// The status of a stage that holds no item, while the pipeline fills or drains.
-constexpr Status kVacant = kBadItem;
-
-inline Status check_item(const Item& item, uint32_t messages_len, uint32_t signatures_len) {
-  if (!lies_within(item.message_offset, item.message_len, messages_len)) return kBadItem;
-  if (!lies_within(item.extra_offset, item.extra_len, signatures_len)) return kBadItem;
-  return item.message_len > kMaxMessageBytes ? kBadMessageLength : kOk;
-}
-
 // Copies the key, if `enabled`, and checks its header and length. Without `enabled`, gives kOk.
 inline Status fetch_key(bool enabled, const Beat* public_key, uint32_t len,
                         Beat key[kPublicKeyBeats]) {
@@ -52,42 +35,11 @@ save_nonce:
   }
 }
 
-// Saves the nonce of the signature that `encoded` holds, and then replaces that signature.
-// Passes `status` on if it is an error, and otherwise checks the new header.
-inline Status fetch_signature(Status status, const Beat* signatures, uint32_t offset, uint32_t len,
-                              Degree degree, Beat encoded[kSignatureBufferBeats],
-                              uint64_t nonce[kNonceWords]) {
-#pragma HLS INLINE off
-  save_nonce(encoded, nonce);
-  copy_beats(signatures + (status == kOk ? offset / kBeatBytes : 0), encoded,
-             status == kOk ? beats_up_to(len, kSignatureBeats) : 0);
-  const Status header = check_signature_header(static_cast<uint8_t>(encoded[0].low), len, degree);
-  return status == kOk ? header : status;
-}
-
-// Passes `status` on if it is an error.
-inline DecodedSignature decode(Status status, const Beat encoded[kSignatureBufferBeats],
-                               uint32_t len, Degree degree, uint16_t s2[kMaxN]) {
-#pragma HLS INLINE off
-  const DecodedSignature decoded =
-      decode_signature<kLanes>(encoded, status == kOk ? len : 0, degree, s2);
-  return {decoded.squared_norm, status == kOk ? decoded.status : status};
-}
-
 static inline void hash_message(bool enabled, const uint64_t nonce[kNonceWords],
                                 const Beat* messages, uint32_t first_beat, uint32_t len,
                                 Degree degree, uint16_t point[kMaxN]) {
 #pragma HLS INLINE off
-  static uint64_t stream[kPointStreamWords];
-#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
-  if (!enabled) return;
-  shake256(kShakeNonceAndData, nonce, messages + first_beat, len, point_blocks(degree), stream);
-  hash_to_point<kLanes>(stream, degree, point);
-}
-
-inline void write_result(bool enabled, Beat* results, uint32_t index, Status status) {
-#pragma HLS INLINE off
-  if (enabled) results[index] = {result_word(status, 0), 0};
+  if (enabled) hash_message_to_point<kLanes>(nonce, messages + first_beat, len, degree, point);
 }
 
 }  // namespace verifier

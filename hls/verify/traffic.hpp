@@ -1,0 +1,112 @@
+// What `verify` reads from host memory and writes to it: one unit for each bundle.
+#ifndef FALCON_VERIFY_TRAFFIC_HPP
+#define FALCON_VERIFY_TRAFFIC_HPP
+
+#include <cstdint>
+
+#include "common/beats.hpp"
+#include "common/interface.hpp"
+#include "common/key_codec.hpp"
+#include "stages/verify/signature_decoder.hpp"
+#include "stages/verify/units.hpp"
+
+namespace falcon {
+namespace verifier {
+
+// The status of a stage that holds no item, while the pipeline fills or drains.
+constexpr Status kVacant = kBadItem;
+
+struct Descriptor {
+  Item item;
+  uint32_t key_offset;
+  uint32_t key_len;
+};
+
+// An item on its way through the stages. Once its status is an error, the stages leave it alone.
+struct Job {
+  Status status;
+  Degree degree;
+  uint32_t message_beat;
+  uint32_t message_len;
+  uint32_t signature_len;
+  uint32_t squared_norm;  // of s2
+};
+
+// Reads `beats` beats of descriptor `index` over `whole`, which describes the whole buffers.
+inline Descriptor read_descriptor(const Beat* items, uint32_t index, uint32_t beats,
+                                  Descriptor whole) {
+#pragma HLS INLINE off
+  const Beat* own = items + (beats == 2 ? 2 * index : index);
+  Descriptor found = whole;
+descriptor_beats:
+  for (uint32_t i = 0; i < beats % 4; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=2
+    const Item words = item_from(own[i]);
+    if (i == 0) {
+      found.item = words;
+    } else {
+      found.key_offset = words.message_offset;
+      found.key_len = words.message_len;
+    }
+  }
+  return found;
+}
+
+inline Status check_item(const Item& item, uint32_t messages_len, uint32_t signatures_len) {
+  if (!lies_within(item.message_offset, item.message_len, messages_len)) return kBadItem;
+  if (!lies_within(item.extra_offset, item.extra_len, signatures_len)) return kBadItem;
+  return item.message_len > kMaxMessageBytes ? kBadMessageLength : kOk;
+}
+
+inline void save_nonce_of(bool in_pong, const Beat ping[kSignatureBufferBeats],
+                          const Beat pong[kSignatureBufferBeats], uint64_t nonce[kNonceWords]) {
+#pragma HLS INLINE off
+  save_nonce(in_pong ? pong : ping, nonce);
+}
+
+// gmem0: one item's point, and the key of a later one. Returns the status of the key's header.
+static inline Status read_message_and_key(Job hashed, const uint64_t nonce[kNonceWords],
+                                          const Beat* messages, uint16_t point[kMaxN],
+                                          bool wants_key, const Beat* keys, uint32_t key_beat,
+                                          uint32_t key_len, Beat key[kPublicKeyBeats]) {
+#pragma HLS INLINE off
+  hash_message(hashed.status == kOk, nonce, messages, hashed.message_beat, hashed.message_len,
+               hashed.degree, point);
+  return fetch_key(wants_key, keys + key_beat, key_len, key);
+}
+
+struct Outcome {
+  bool is_due;
+  uint32_t index;
+  Status status;
+};
+
+// gmem1: one item's result, and the signature of a later one. Passes that one's status on if it is
+// an error, and otherwise checks the header.
+inline Status write_result_and_read_signature(Outcome outcome, Beat* results, Job job,
+                                              const Beat* signatures, uint32_t first_beat,
+                                              Beat encoded[kSignatureBufferBeats]) {
+#pragma HLS INLINE off
+  const bool is_due = job.status == kOk;
+  copy_beats(signatures + (is_due ? first_beat : 0), encoded,
+             is_due ? beats_up_to(job.signature_len, kSignatureBeats) : 0);
+  if (outcome.is_due) results[outcome.index] = {result_word(outcome.status, 0), 0};
+  const auto header = static_cast<uint8_t>(encoded[0].low);
+  return is_due ? check_signature_header(header, job.signature_len, job.degree) : job.status;
+}
+
+// Passes the job's status on if it is an error.
+inline DecodedSignature decode(Job job, const Beat encoded[kSignatureBufferBeats],
+                               uint16_t s2[kMaxN]) {
+#pragma HLS INLINE off
+  const bool is_due = job.status == kOk;
+  const DecodedSignature decoded =
+      decode_signature<kLanes>(encoded, is_due ? job.signature_len : 0, job.degree, s2);
+  return {decoded.squared_norm, is_due ? decoded.status : job.status};
+}
+
+}  // namespace verifier
+}  // namespace falcon
+
+#endif  // FALCON_VERIFY_TRAFFIC_HPP
