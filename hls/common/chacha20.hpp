@@ -20,14 +20,17 @@ struct ChaChaState {
 constexpr ChaChaRow kChaChaConstants = {0x61707865U, 0x3320646EU, 0x79622D32U, 0x6B206574U};
 
 inline ChaChaRow operator+(ChaChaRow x, ChaChaRow y) {
+#pragma HLS INLINE
   return {x.w0 + y.w0, x.w1 + y.w1, x.w2 + y.w2, x.w3 + y.w3};
 }
 
 inline ChaChaRow select(bool first, ChaChaRow x, ChaChaRow y) {
+#pragma HLS INLINE
   return {first ? x.w0 : y.w0, first ? x.w1 : y.w1, first ? x.w2 : y.w2, first ? x.w3 : y.w3};
 }
 
 inline ChaChaState select(bool first, const ChaChaState& x, const ChaChaState& y) {
+#pragma HLS INLINE
   return {select(first, x.a, y.a), select(first, x.b, y.b), select(first, x.c, y.c),
           select(first, x.d, y.d)};
 }
@@ -37,6 +40,7 @@ namespace chacha {
 constexpr uint32_t rotated(uint32_t word, int bits) { return word << bits | word >> (32 - bits); }
 
 inline ChaChaRow mixed(ChaChaRow x, ChaChaRow y, int bits) {
+#pragma HLS INLINE
   return {rotated(x.w0 ^ y.w0, bits), rotated(x.w1 ^ y.w1, bits), rotated(x.w2 ^ y.w2, bits),
           rotated(x.w3 ^ y.w3, bits)};
 }
@@ -44,6 +48,7 @@ inline ChaChaRow mixed(ChaChaRow x, ChaChaRow y, int bits) {
 inline ChaChaRow turned(ChaChaRow x) { return {x.w1, x.w2, x.w3, x.w0}; }
 
 inline ChaChaState half_round(const ChaChaState& in, int d_bits, int b_bits) {
+#pragma HLS INLINE
   const ChaChaRow a = in.a + in.b;
   const ChaChaRow d = mixed(in.d, a, d_bits);
   const ChaChaRow c = in.c + d;
@@ -53,16 +58,19 @@ inline ChaChaState half_round(const ChaChaState& in, int d_bits, int b_bits) {
 }  // namespace chacha
 
 inline ChaChaState column_round(const ChaChaState& in) {
+#pragma HLS INLINE
   return chacha::half_round(chacha::half_round(in, 16, 12), 8, 7);
 }
 
 // Turns the rows so that the diagonals stand in the columns.
 inline ChaChaState to_diagonals(const ChaChaState& in) {
+#pragma HLS INLINE
   using chacha::turned;
   return {in.a, turned(in.b), turned(turned(in.c)), turned(turned(turned(in.d)))};
 }
 
 inline ChaChaState from_diagonals(const ChaChaState& in) {
+#pragma HLS INLINE
   using chacha::turned;
   return {in.a, turned(turned(turned(in.b))), turned(turned(in.c)), turned(in.d)};
 }

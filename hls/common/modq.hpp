@@ -52,11 +52,14 @@ constexpr Residue operator-(Residue a, Residue b) { return residue_of_signed(a.v
 
 // Barrett reduction, cut so that each of the two multiplications fits one DSP. The quotient is
 // short by at most one: dropping 11 bits costs under 1/6, and the reciprocal's error under 1/4.
-constexpr Residue operator*(Residue a, Residue b) {
+constexpr Residue reduce_product(uint32_t product) {
   constexpr uint64_t kReciprocal = (1U << 30) / kQ;
-  const uint32_t product = static_cast<uint32_t>(a.value) * b.value;
   const auto quotient = static_cast<uint32_t>(((product >> 11) * kReciprocal) >> 19);
   return reduce_once((product - quotient * kQ) & 0x7FFF);
+}
+
+constexpr Residue operator*(Residue a, Residue b) {
+  return reduce_product(static_cast<uint32_t>(a.value) * b.value);
 }
 
 // 1/n. Both degrees divide q - 1.

@@ -48,11 +48,17 @@ constexpr uint16_t ntt_scale(uint32_t target, uint32_t source) {
   return ntt_instruction(kNttScale, target, source, source);
 }
 
+// Only an engine that `CanAdd` knows this one. Its operands are an even and an odd slot.
+constexpr uint16_t kNttAddFlag = 1U << 11;
+constexpr uint16_t ntt_add(uint32_t target, uint32_t source, uint32_t addend) {
+  return ntt_multiply(target, source, addend) | kNttAddFlag;
+}
+
 // One cycle's work. `first` and `second` arrive as two rows of the memory and leave as two.
 // `groups` is the number of roots that the stage uses. Returns whether a product was zero.
 template <int Lanes>
-bool ntt_butterflies(NttOperation operation, Degree degree, uint32_t groups, uint32_t step,
-                     Residue first[Lanes], Residue second[Lanes]) {
+bool ntt_butterflies(NttOperation operation, bool adds, Degree degree, uint32_t groups,
+                     uint32_t step, Residue first[Lanes], Residue second[Lanes]) {
 #pragma HLS INLINE
   const bool forward = operation == kNttForward;
   const bool inverse = operation == kNttInverse;
@@ -73,7 +79,8 @@ butterflies:
     // The inverse of a stage's root i is minus its root groups - 1 - i, so one table serves both.
     const uint32_t j = step * Lanes + lane;
     const Residue root = residue(kNttRoots[(groups | ((inverse ? ~j : j) & (groups - 1))) % kMaxN]);
-    const Residue factor = select(operation == kNttScale, inverse_of_degree(degree), read[lane]);
+    const Residue factor = select(operation == kNttScale, inverse_of_degree(degree),
+                                  select(adds, residue(1), read[lane]));
     const Residue even = read[2 * lane];
     const Residue odd = read[2 * lane + 1];
     const Residue product =
@@ -81,7 +88,7 @@ butterflies:
     const Residue kept = select(inverse, even + odd, read[lane]);
     interleaved[2 * lane] = kept + product;
     interleaved[2 * lane + 1] = kept - product;
-    first[lane] = select(inverse, kept, product);
+    first[lane] = select(inverse, kept, select(adds, interleaved[2 * lane], product));
     second[lane] = product;
     has_zero |= product.value == 0;
   }
@@ -96,7 +103,7 @@ split_rows:
 
 // Runs one instruction, in logn * n / (2 Lanes) cycles for a transform and n / Lanes otherwise.
 // After kNttMultiply or kNttScale, returns whether a coefficient of the result is zero.
-template <int Lanes, typename Memory>
+template <int Lanes, bool CanAdd = false, typename Memory>
 bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
 #pragma HLS INLINE
   static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16, "a stage must outlast the pipeline");
@@ -111,6 +118,7 @@ bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
   const bool forward = operation == kNttForward;
   const bool inverse = operation == kNttInverse;
   const bool transforms = forward || inverse;
+  const bool adds = CanAdd && (instruction & kNttAddFlag) != 0;
   const uint32_t half = degree.n() / Lanes / 2;
   const uint32_t last_stage = transforms ? degree.logn() - 1 : 0;
   const uint32_t last_step = transforms ? half + kPadding - 1 : 2 * half - 1;
@@ -139,7 +147,7 @@ ntt_cycles:
           memory, place_of<Lanes>(from, inverse ? 2 * step : step, degree),
           place_of<Lanes>(transforms ? from : factor, inverse ? 2 * step + 1 : apart, degree),
           first, second);
-      has_zero |= ntt_butterflies<Lanes>(operation, degree, groups, step, first, second);
+      has_zero |= ntt_butterflies<Lanes>(operation, adds, degree, groups, step, first, second);
       write_rows<Lanes>(memory, place_of<Lanes>(to, forward ? 2 * step : step, degree),
                         place_of<Lanes>(to, forward ? 2 * step + 1 : apart, degree), first, second,
                         transforms);

@@ -27,7 +27,7 @@ static const uint8_t kRunLaterSteps[16] = {0, 0, 2, 6, 12, 20, 30, 42, 56, 72, 9
 static const uint16_t kRunTicks[16] = {2, 40, 80, 124, 176, 272, 464, 848, 1616, 2344, 4904, 3368, 7208, 0, 0, 0};
 
 // The generator refills that it hides.
-static const uint8_t kRunRefills[16] = {0, 1, 1, 2, 3, 5, 8, 16, 30, 43, 91, 62, 133, 0, 0, 0};
+static const uint8_t kRunRefills[16] = {0, 0, 1, 2, 3, 4, 8, 15, 28, 41, 87, 60, 128, 0, 0, 0};
 
 // See decode_step.
 static const uint64_t kSteps[256] = {

@@ -24,13 +24,13 @@ Status check_key_sizes(uint8_t header, uint32_t key_len, uint32_t public_key_cap
   return status == kOk && !fits ? kOutputTooSmall : status;
 }
 
-sign::GeneratorKey digest(bool scrubs, const Beat* message, const Beat* entropy, Item item,
-                          uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
-                          uint16_t point[kMaxN]) {
+void digest(sign::Hashing hashing, const Beat* message, const Beat* entropy, Item item,
+            uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords], uint16_t point[kMaxN],
+            uint64_t generator[sign::kBlockCells]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kHashBufferBeats,StreamSink>
-  return sign::hash_job<kHashBufferBeats>(scrubs, message, entropy, item, attempt, degree, nonce,
-                                          point);
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kHashBufferBeats,sign::DigestSink>
+  sign::hash_job<kHashBufferBeats>(hashing, message, entropy, item, attempt, degree, nonce, point,
+                                   generator, 0);
 }
 
 uint32_t sign_job(sign::Job job, const Beat* message, const Beat* entropy, uint32_t format,
@@ -39,6 +39,7 @@ uint32_t sign_job(sign::Job job, const Beat* message, const Beat* entropy, uint3
 #pragma HLS ALLOCATION function instances=digest limit=1
   static Twig twigs[kBranchTwigs];
   static uint64_t ring[kRingBanks][kRingRows];
+  static uint64_t generator[sign::kBlockCells];
   static uint64_t nonce[kNonceWords];
   static int16_t s2[kMaxN];
 #pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
@@ -48,17 +49,20 @@ attempts:
   for (uint32_t attempt = 0; attempt < sign::kMaxAttempts && outcome.tries_again; ++attempt) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
-    const sign::GeneratorKey generator =
-        digest(false, message, entropy, job.item, attempt, degree, nonce, key.point);
+    digest(sign::Hashing::kHash, message, entropy, job.item, attempt, degree, nonce, key.point,
+           generator);
     outcome = {kBadExpandedKey, 0, false};
     if (find_lattice_point(key, generator, degree, twigs, ring, pool)) {
       outcome = sign::outcome_of(
           sign::round_and_measure<LatticeInPool>(pool, key.point, degree, s2), format, degree);
     }
   }
-  if (job.scrubs) digest(true, message, entropy, job.item, 0, degree, nonce, key.point);
+  if (job.scrubs) {
+    digest(sign::Hashing::kScrub, message, entropy, job.item, 0, degree, nonce, key.point,
+           generator);
+  }
   sign::write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
-  wipe_secrets(job.wipes, key, twigs, ring, pool);
+  wipe_secrets(job.wipes, key, twigs, generator, ring, pool);
   return result_word(outcome.status, outcome.len);
 }
 

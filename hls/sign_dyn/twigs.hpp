@@ -55,8 +55,8 @@ inline sign::Centres find_centres(bool is_upper, ComplexPair t, Complex l10, int
   using sign::minus;
   using sign::times;
   const Binary64 inverse_sqrt2 = twice(sign::kInverseSqrt8);
-  const Complex upper = sign::complex_from(sign::narrow<sign::kSampleBits>(upper_re),
-                                           sign::narrow<sign::kSampleBits>(upper_im));
+  const Complex upper =
+      sign::complex_from(narrow<sign::kSampleBits>(upper_re), narrow<sign::kSampleBits>(upper_im));
   const Complex gap = minus(t.first, select(is_upper, t.second, upper));
   const Complex w = select(is_upper, Complex{inverse_sqrt2, -inverse_sqrt2}, l10);
   const Complex product = minus(times(gap, w.re), times({gap.im, -gap.re}, w.im));

@@ -40,14 +40,14 @@ inline sign::Progress sample_quartet(uint32_t quartet, const Twig& twig, uint16_
 }
 
 // Returns false for a key that cannot sign. Each run of the engine hides the generator.
-inline bool find_lattice_point(const Integers& key, sign::GeneratorKey generator, Degree degree,
-                               Twig twigs[kBranchTwigs], uint64_t ring[kRingBanks][kRingRows],
-                               Pool pool) {
+inline bool find_lattice_point(const Integers& key, const uint64_t generator[sign::kBlockCells],
+                               Degree degree, Twig twigs[kBranchTwigs],
+                               uint64_t ring[kRingBanks][kRingRows], Pool pool) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
 #pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
   const uint8_t end = degree.is_1024 ? kLegs : kLegsOf512;
-  uint16_t couples = 0;
+  uint16_t blocks = 0;
   uint16_t position = 0;
   bool sound = true;
 walk_legs:
@@ -60,10 +60,10 @@ walk_legs:
     const uint8_t run = kFirstLegRun + leg;
     const uint8_t turns = kDynRefills[run];
     run_steps(run, pool);
-    couples = refill(generator, couples, position, turns, ring);
+    blocks = refill(generator, blocks, position, turns, ring);
     if (kLegSamples[leg] != 0) {
       run_steps(0, pool);
-      couples = refill(generator, couples, position, kDynRefills[0], ring);
+      blocks = refill(generator, blocks, position, kDynRefills[0], ring);
       sound = make_twigs(pool, degree, twigs);
     }
     const uint8_t quartets = kLegSamples[leg] != 0 && sound ? kBranchTwigs : 0;
@@ -74,14 +74,14 @@ walk_legs:
       const uint8_t quartet = i % kBranchTwigs;
       const Twig twig = twigs[twig_of_quartet(quartet)];
       const uint8_t hidden_turns = kDynRefills[quartet + 1];
-      if (sign::stock(couples, position) < sign::kReserveBytes) {
-        couples = refill(generator, couples, position, sign::kReserveTurns, ring);
+      if (sign::bytes_ahead(blocks, position) < sign::kReserveBytes) {
+        blocks = refill(generator, blocks, position, sign::kReserveTurns, ring);
       }
       const sign::Progress progress = sample_quartet(quartet, twig, position, degree, ring, pool);
       position = progress.position;
       sound = sound && !progress.gave_up;
       run_steps(quartet + 1, pool);
-      couples = refill(generator, couples, position, hidden_turns, ring);
+      blocks = refill(generator, blocks, position, hidden_turns, ring);
     }
   }
   return sound;
@@ -89,6 +89,7 @@ walk_legs:
 
 // Clears all that holds the key or the sampler's state, if `wanted`.
 inline void wipe_secrets(bool wanted, Integers& key, Twig twigs[kBranchTwigs],
+                         uint64_t generator[sign::kBlockCells],
                          uint64_t ring[kRingBanks][kRingRows], Pool pool) {
 #pragma HLS INLINE off
   const uint32_t rows = wanted ? kPoolRows : 0;
@@ -96,6 +97,7 @@ wipe_rows:
   for (uint32_t i = 0; i < rows; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=1024
+    generator[i % sign::kBlockCells] = 0;
     twigs[i % kBranchTwigs] = {sign::kComplexZero, kZero, kZero};
     if (i < kPrivateKeyBeats) key.encoded[i] = {0, 0};
   wipe_banks:

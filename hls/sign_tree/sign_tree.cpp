@@ -17,14 +17,6 @@ namespace falcon {
 namespace sign {
 namespace {
 
-Status check_arguments(uint32_t key_len, uint32_t format, uint32_t capacity, uint32_t item_count) {
-  if (key_len != Degree{false}.expanded_key_bytes() &&
-      key_len != Degree{true}.expanded_key_bytes()) {
-    return kBadKeyLength;
-  }
-  return check_request(format, capacity, item_count);
-}
-
 uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
                   uint32_t format, Degree degree, Beat* slot) {
 #pragma HLS INLINE off
@@ -35,6 +27,7 @@ uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* ent
   static Complex targets[2][kWorkRows];
   static Complex samples[2][kWorkRows];
   static uint64_t ring[kRingBanks][kRingRows];
+  static uint64_t generator[kBlockCells];
   static uint64_t nonce[kNonceWords];
   static uint16_t point[kMaxN];
   static int16_t s2[kMaxN];
@@ -51,8 +44,8 @@ attempts:
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
     const bool loads_key = job.loads_key && attempt == 0;
-    const GeneratorKey generator =
-        digest(false, message, entropy, job.item, attempt, degree, nonce, point, samples);
+    digest(Hashing::kHash, message, entropy, job.item, attempt, degree, nonce, point, generator,
+           samples);
     load_basis(key, degree, loads_key, basis);
     outcome = {kBadExpandedKey, 0, false};
     if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
@@ -61,9 +54,12 @@ attempts:
                            degree);
     }
   }
-  if (job.scrubs) digest(true, message, entropy, job.item, 0, degree, nonce, point, samples);
+  if (job.scrubs) {
+    digest(Hashing::kScrub, message, entropy, job.item, 0, degree, nonce, point, generator,
+           samples);
+  }
   write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
-  wipe_secrets(degree, job.wipes, basis, tree, twigs, ring, targets, samples);
+  wipe_secrets(degree, job.wipes, basis, tree, twigs, generator, ring, targets, samples);
   return result_word(outcome.status, outcome.len);
 }
 
@@ -113,7 +109,7 @@ uint32_t sign_tree(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
 #pragma HLS AGGREGATE variable=items
 #pragma HLS AGGREGATE variable=results
   const Status refusal =
-      sign::check_arguments(expanded_key_len, format, signature_capacity, item_count);
+      sign::check_tree_request(expanded_key_len, format, signature_capacity, item_count);
   return sign::run_jobs<sign::TreeSigner>(refusal, expanded_key_len, message, message_len, entropy,
                                           entropy_len, format, signature, items, item_count,
                                           results, expanded_key);

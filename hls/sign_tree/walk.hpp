@@ -16,17 +16,17 @@ constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 
 // The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
 // that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
-inline bool find_lattice_point(const Beat* key, bool loads_tree, GeneratorKey generator,
-                               Degree degree, const Complex basis[kKeyPoints],
-                               Complex tree[kKeyPoints], Twig twigs[kMaxTwigs],
-                               uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
-                               Complex samples[2][kWorkRows]) {
+inline bool find_lattice_point(const Beat* key, bool loads_tree,
+                               const uint64_t generator[kBlockCells], Degree degree,
+                               const Complex basis[kKeyPoints], Complex tree[kKeyPoints],
+                               Twig twigs[kMaxTwigs], uint64_t ring[kRingBanks][kRingRows],
+                               Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
 #pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
   const uint32_t opening = degree.is_1024 ? kOpeningRun + 1 : kOpeningRun;
   run_steps(opening, 0, basis, targets, samples);
-  uint16_t couples = refill(generator, 0, 0, kRunRefills[opening], ring);
+  uint16_t blocks = refill(generator, 0, 0, kRunRefills[opening], ring);
   if (!load_tree(key, degree, loads_tree, tree, twigs)) return false;
 
   uint16_t position = 0;
@@ -38,8 +38,8 @@ walk_twigs:
     const uint32_t index = (left - 1) % kMaxTwigs;
     const Twig twig = twigs[index];
     // Rare: the refills that the runs hide supply more than the sampler takes on average.
-    if (stock(couples, position) < kReserveBytes) {
-      couples = refill(generator, couples, position, kReserveTurns, ring);
+    if (bytes_ahead(blocks, position) < kReserveBytes) {
+      blocks = refill(generator, blocks, position, kReserveTurns, ring);
     }
     const Progress progress =
         sample_quartet(index % 2 != 0, twig, position, degree, ring, targets, samples);
@@ -49,7 +49,7 @@ walk_twigs:
       // The lowest node that has both this twig and the next below it.
       const uint32_t crossing = trailing_zeros(index);
       run_steps(crossing, index, tree, targets, samples);
-      couples = refill(generator, couples, position, kRunRefills[crossing], ring);
+      blocks = refill(generator, blocks, position, kRunRefills[crossing], ring);
     }
   }
   run_steps(degree.is_1024 ? kClosingRun + 1 : kClosingRun, 0, basis, targets, samples);
@@ -59,8 +59,8 @@ walk_twigs:
 // Clears every row that a job of this degree writes, if `wanted`.
 inline void wipe_secrets(Degree degree, bool wanted, Complex basis[kKeyPoints],
                          Complex tree[kKeyPoints], Twig twigs[kMaxTwigs],
-                         uint64_t ring[kRingBanks][kRingRows], Complex targets[2][kWorkRows],
-                         Complex samples[2][kWorkRows]) {
+                         uint64_t generator[kBlockCells], uint64_t ring[kRingBanks][kRingRows],
+                         Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
   const uint32_t tree_rows = degree.is_1024 ? 9 * 256 : 8 * 128;
   const uint32_t rows = wanted ? tree_rows : 0;
@@ -74,6 +74,7 @@ wipe_rows:
     tree[2 * row + 1] = kComplexZero;
     basis[2 * row] = kComplexZero;
     basis[2 * row + 1] = kComplexZero;
+    generator[i % kBlockCells] = 0;
     twigs[i % kMaxTwigs] = {kComplexZero, kZero, kZero};
     targets[0][i % kWorkRows] = kComplexZero;
     targets[1][i % kWorkRows] = kComplexZero;

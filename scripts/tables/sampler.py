@@ -91,8 +91,18 @@ def exact_constants(base_scale: float) -> list[str]:
         cpp.array(
             "uint64_t", "kExponential", EXPONENTIAL, "ApproxExp (specification, algorithm 13)."
         ),
-        constant("kBaseScaleBits", base_scale, "1 / (2 sigma_max^2)"),
-        constant("kLn2Bits", float(mpmath.log(2)), "ln 2"),
+        cpp.array(
+            "uint64_t",
+            "kBaseCreditBits",
+            [binary64_bits(z0 * z0 * base_scale) for z0 in range(32)],
+            "z0^2 / (2 sigma_max^2), rounded as the reference's product is.",
+        ),
+        cpp.array(
+            "uint64_t",
+            "kLn2MultipleBits",
+            [binary64_bits(s * float(mpmath.log(2))) for s in range(256)],
+            "s ln 2, rounded as the reference's product is.",
+        ),
         constant("kInverseLn2Bits", float(1 / mpmath.log(2)), "1 / ln 2"),
         constant("kWidestLeafBits", widest, "The least 1 / sigma with sigma <= sigma_max."),
         cpp.array(

@@ -15,10 +15,10 @@ from tables import cpp
 DISTANCE = 18
 # The engine takes this long to fetch the next step.
 SHORTEST_STEP = 3
-# The cycles of one ChaCha20 refill, and what starting and draining a run adds to its ticks. They
-# only decide how many refills hide behind a run.
-REFILL_CYCLES = 54
-RUN_OVERHEAD = 18
+# The cycles of one turn of a ChaCha20 refill, and what starting and draining a run adds to its
+# ticks, less the refill's own start. They only decide how many turns hide behind a run.
+REFILL_CYCLES = 56
+RUN_OVERHEAD = -4
 ROW = 512  # points of key memory for each basis polynomial and each level of the tree
 B00, B01, B10, B11 = (ROW * index for index in range(4))
 
@@ -87,7 +87,7 @@ def packed(*fields: tuple[int, int]) -> int:
 
 
 def hidden_refills(ticks: int) -> int:
-    return (ticks + RUN_OVERHEAD) // REFILL_CYCLES
+    return max(ticks + RUN_OVERHEAD, 0) // REFILL_CYCLES
 
 
 def points(level: int) -> int:
@@ -180,7 +180,9 @@ class Timed(Protocol):
     def writes(self, tick: int) -> Sequence[Hashable]: ...
 
 
-def durations(steps: Sequence[Timed], distance: int = DISTANCE) -> list[int]:
+def durations(
+    steps: Sequence[Timed], distance: int = DISTANCE, shortest: int = SHORTEST_STEP
+) -> list[int]:
     """The ticks of each step, with the idle ones that the steps after it need."""
     written: dict[Hashable, int] = {}
     starts = []
@@ -191,7 +193,7 @@ def durations(steps: Sequence[Timed], distance: int = DISTANCE) -> list[int]:
         start = max([free, *waits])
         written.update({point: start + t for t in ticks for point in step.writes(t)})
         starts.append(start)
-        free = start + max(step.count, SHORTEST_STEP)
+        free = start + max(step.count, shortest)
     ends = [*starts[1:], starts[-1] + steps[-1].count]
     return [end - start for start, end in zip(starts, ends, strict=True)]
 

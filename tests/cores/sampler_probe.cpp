@@ -42,12 +42,14 @@ uint32_t sample_from_bytes(const uint32_t* bytes, uint64_t centre, uint64_t inve
 // `results` gets two samples and the position in the buffer. Refills take `turns` turns.
 void sample_pairs(const uint8_t* key_bytes, const uint64_t* cases, uint32_t count, bool is_1024,
                   uint8_t turns, uint16_t position, int32_t* results) {
-  GeneratorKey key;
-  std::memcpy(&key, key_bytes, sizeof key);
-  uint16_t couples = refill(key, 0, 0, kReserveTurns, ring);
+  uint64_t key[kBlockCells] = {};
+  for (uint32_t word = 0; word < kGeneratorKeyWords; ++word) {
+    std::memcpy(&key[cell_of_key_word(word)], key_bytes + 8 * word, 8);
+  }
+  uint16_t blocks = refill(key, 0, 0, kReserveTurns, ring);
   for (uint32_t i = 0; i < count; ++i, cases += 3, results += 3) {
-    const bool is_short = stock(couples, position) < kReserveBytes;
-    couples = refill(key, couples, position, is_short ? kReserveTurns : turns, ring);
+    const bool is_short = bytes_ahead(blocks, position) < kReserveBytes;
+    blocks = refill(key, blocks, position, is_short ? kReserveTurns : turns, ring);
     const Pair pair =
         finish({0, 0, false, false, position}, {{cases[0]}, {cases[1]}}, {cases[2]}, {is_1024});
     position = pair.position;
@@ -66,13 +68,14 @@ uint64_t judge_every_byte(uint64_t centre, uint64_t inverse_sigma, bool is_1024,
   Trials trials = {};
   trials.scale = gaussian_scale({inverse_sigma});
   for (uint32_t byte = 0; byte < 256; ++byte) {
-    trials.lane[0] = make_trial(z0, z > 0, byte, 0, {inverse_sigma}, {is_1024});
+    trials.lane[0] =
+        make_trial({z0, z > 0, byte, 0}, fixed_cost(z0, z > 0, {inverse_sigma}, {is_1024}));
     const Verdicts found = judge(trials, fixed);
     verdicts[byte] = (found.accepted & 1) | (found.in_doubt & 1) << 1;
   }
   *cost = fixed_cost(z0, z > 0, {inverse_sigma}, {is_1024}) +
           centre_cost(z, fixed.fraction, trials.scale);
-  return acceptance_threshold({centre}, fixed.floor, z, {inverse_sigma}, {is_1024});
+  return acceptance_threshold({{centre}, {inverse_sigma}, fixed.floor, z}, {is_1024});
 }
 
 uint32_t base_sample_of(uint64_t low, uint32_t high) { return base_sample(low, high); }

@@ -52,7 +52,8 @@ class Datapath:
         }
         self._delayed = {carry.partner: carry for carry in unit.carries if carry.distance > 1}
         self._last_read: dict[Node, int] = {}
-        self._tables: dict[Table, str] = {}
+        self._tables: dict[tuple[Table, int], str] = {}
+        self._table_readers: Counter[Table] = Counter()
         self._wires: list[str] = []
         self._locals: dict[int, dict[str, str]] = defaultdict(dict)
         self._stages: dict[int, list[str]] = defaultdict(list)
@@ -208,8 +209,11 @@ class Datapath:
         return f"{a} {_OPERATORS[op]} {rest[0]}"
 
     def _table(self, table: Table, bits: int) -> str:
-        if table not in self._tables:
-            name = self._tables[table] = f"{identifier(table.name)}_table{len(self._tables)}"
+        """A copy for every two readers: a block RAM has two ports, and Yosys chokes on 16."""
+        copy = (table, self._table_readers[table] // 2)
+        self._table_readers[table] += 1
+        if copy not in self._tables:
+            name = self._tables[copy] = f"{identifier(table.name)}_table{len(self._tables)}"
             style = '(* rom_style = "block" *) ' * (table.style == "block")
             words = [f"{name}[{i}] = {bits}'h{word:x};" for i, word in enumerate(table.words)]
             rows = range(0, len(words), _WORDS_PER_LINE)
@@ -217,7 +221,7 @@ class Datapath:
             self.declarations += block(
                 "initial", [" ".join(words[i : i + _WORDS_PER_LINE]) for i in rows]
             )
-        return self._tables[table]
+        return self._tables[copy]
 
     def _register(self, name: str, bits: range) -> None:
         self.declarations.append(self.vectors.declare("reg", name, bits) + ";")

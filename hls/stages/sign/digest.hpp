@@ -15,9 +15,8 @@
 namespace falcon {
 namespace sign {
 
-constexpr uint32_t kGeneratorKeyWords = 7;
 static_assert(kMaxAttempts * kGeneratorKeyWords <= point_blocks(Degree{false}) * kRateWords,
-              "the point's stream overwrites every generator key");
+              "the point overwrites every generator key");
 
 inline void read_nonce(const Beat* entropy, uint64_t nonce[kNonceWords]) {
 #pragma HLS INLINE
@@ -28,22 +27,6 @@ read_nonce:
     nonce[2 * i] = beat.low;
     if (2 * i + 1 < kNonceWords) nonce[2 * i + 1] = beat.high;
   }
-}
-
-inline GeneratorKey read_generator_key(const uint64_t stream[], uint32_t first) {
-#pragma HLS INLINE
-  GeneratorKey key = {};
-read_generator_key:
-  for (uint32_t i = 0; i < kGeneratorKeyWords; ++i) {
-#pragma HLS PIPELINE II=1
-    const uint32_t low = static_cast<uint32_t>(key.counter);
-    const uint32_t high = static_cast<uint32_t>(key.counter >> 32);
-    key = {{key.b.w2, key.b.w3, key.c.w0, key.c.w1},
-           {key.c.w2, key.c.w3, key.d.w0, key.d.w1},
-           {key.d.w2, key.d.w3, low, high},
-           stream[first + i]};
-  }
-  return key;
 }
 
 // Coefficients `first` and `first` + 1 of a polynomial are the same part of two adjacent points.
@@ -92,48 +75,100 @@ import_point:
   }
 }
 
-// A retry hashes everything again, so that no sponge state outlives this call. With `scrubs` it
-// only clears its memories, of whatever a job that was cut short left there.
+// Where the sponge leaves its output: as a rule in the point, which it samples as it squeezes.
+struct IntoPoint {
+  using Sink = PointSink<4, true>;
+
+  static uint16_t* output(uint16_t point[kMaxN], uint64_t /*stream*/[]) { return point; }
+
+  static uint64_t word(const uint16_t point[kMaxN], const uint64_t /*stream*/[], uint32_t index) {
+#pragma HLS INLINE
+    return swap_bytes(uint64_t{point[4 * index]} << 48 | uint64_t{point[4 * index + 1]} << 32 |
+                      uint64_t{point[4 * index + 2]} << 16 | point[4 * index + 3]);
+  }
+
+  static void sample(const uint64_t /*stream*/[], Degree /*degree*/, uint16_t /*point*/[kMaxN]) {}
+};
+
+// The smaller and slower way.
+struct IntoStream {
+  using Sink = StreamSink;
+
+  static uint64_t* output(uint16_t /*point*/[kMaxN], uint64_t stream[]) { return stream; }
+
+  static uint64_t word(const uint16_t /*point*/[kMaxN], const uint64_t stream[], uint32_t index) {
+#pragma HLS INLINE
+    return stream[index];
+  }
+
+  static void sample(const uint64_t stream[], Degree degree, uint16_t point[kMaxN]) {
+#pragma HLS INLINE
+    hash_to_point<kPointBanks>(stream, degree, point);
+  }
+};
+
+#ifdef FALCON_PRESET_SMALL
+using Squeezing = IntoStream;
+#else
+using Squeezing = IntoPoint;
+#endif
+using DigestSink = Squeezing::Sink;
+
+// kScrub hashes nothing, and clears what even a job that was cut short may have left.
+enum class Hashing : uint8_t { kHash, kScrub };
+
+// A retry hashes everything again, so that no sponge state outlives this call. The generator's key
+// goes to the cells from `first_cell` on.
 template <uint32_t BufferBeats>
-static GeneratorKey hash_job(bool scrubs, const Beat* message, const Beat* entropy, Item item,
-                             uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
-                             uint16_t point[kMaxN]) {
+static void hash_job(Hashing hashing, const Beat* message, const Beat* entropy, Item item,
+                     uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
+                     uint16_t point[kMaxN], uint64_t generator[], uint32_t first_cell) {
 #pragma HLS INLINE
   static uint64_t stream[kPointStreamWords];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
-  if (scrubs) {
-    shake256<BufferBeats>(kShakeWipe, nonce, entropy, kMaxMessageBytes, 0, stream);
-  scrub_stream:
-    for (uint32_t i = 0; i < kPointStreamWords; ++i) {
+  auto* output = Squeezing::output(point, stream);
+  if (hashing == Hashing::kScrub) {
+    shake256<BufferBeats, DigestSink>(kShakeWipe, nonce, entropy, kMaxMessageBytes, 0, output);
+  scrub_output:
+    for (uint32_t i = 0; i < (kSmallPreset ? kPointStreamWords : kMaxN); ++i) {
 #pragma HLS PIPELINE II=1
-      stream[i] = 0;
+      output[i] = 0;
     }
-    return {};
+    return;
   }
   const Beat* own_entropy = entropy + item.extra_offset / kBeatBytes;
   const uint32_t seed_len = item.extra_len - kSeedOffset;
   const uint32_t earlier = attempt % kMaxAttempts;
   read_nonce(own_entropy, nonce);
   // Two keys fit a block.
-  shake256<BufferBeats>(kShakeData, nonce, own_entropy + kSeedOffset / kBeatBytes, seed_len,
-                        earlier / 2 + 1, stream);
-  const GeneratorKey key = read_generator_key(stream, earlier * kGeneratorKeyWords);
-  shake256<BufferBeats>(kShakeNonceAndData, nonce, message + item.message_offset / kBeatBytes,
-                        item.message_len, point_blocks(degree), stream);
-  shake256<BufferBeats>(kShakeWipe, nonce, own_entropy, seed_len, 0, stream);
-  hash_to_point<kPointBanks>(stream, degree, point);
-  return key;
+  shake256<BufferBeats, DigestSink>(kShakeData, nonce, own_entropy + kSeedOffset / kBeatBytes,
+                                    seed_len, earlier / 2 + 1, output);
+  // The last turn stores nothing. It reads a word that no key has, so that no register keeps one.
+copy_generator_key:
+  for (uint32_t i = 0; i <= kGeneratorKeyWords; ++i) {
+#pragma HLS PIPELINE II=1
+    const bool is_key = i < kGeneratorKeyWords;
+    const uint32_t index =
+        is_key ? earlier * kGeneratorKeyWords + i : 2 * kMaxAttempts * kGeneratorKeyWords;
+    const uint64_t word = Squeezing::word(point, stream, within<8>(index));
+    if (is_key) generator[first_cell | cell_of_key_word(i)] = word;
+  }
+  shake256<BufferBeats, DigestSink>(kShakeNonceAndData, nonce,
+                                    message + item.message_offset / kBeatBytes, item.message_len,
+                                    point_blocks(degree), output);
+  shake256<BufferBeats, DigestSink>(kShakeWipe, nonce, own_entropy, seed_len, 0, output);
+  Squeezing::sample(stream, degree, point);
 }
 
-static inline GeneratorKey digest(bool scrubs, const Beat* message, const Beat* entropy, Item item,
-                                  uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
-                                  uint16_t point[kMaxN], Complex samples[2][kWorkRows]) {
+static inline void digest(Hashing hashing, const Beat* message, const Beat* entropy, Item item,
+                          uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
+                          uint16_t point[kMaxN], uint64_t generator[kBlockCells],
+                          Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
-  const GeneratorKey key =
-      hash_job<kChunkBufferBeats>(scrubs, message, entropy, item, attempt, degree, nonce, point);
-  if (!scrubs) import_point(point, degree, samples);
-  return key;
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DigestSink>
+  hash_job<kChunkBufferBeats>(hashing, message, entropy, item, attempt, degree, nonce, point,
+                              generator, 0);
+  if (hashing == Hashing::kHash) import_point(point, degree, samples);
 }
 
 }  // namespace sign

@@ -70,42 +70,92 @@ inline Access access_at(uint32_t base, uint32_t count, uint32_t tick, bool adjac
   return {first, first ^ (adjacent ? 1 : count), uses_first, uses_second};
 }
 
+// `base` is the first row of this signature's part of the memory.
 template <uint32_t Rows>
-ComplexPair load(const Complex work[2][Rows], Access access) {
+ComplexPair load(const Complex work[2][Rows], uint32_t base, Access access) {
 #pragma HLS INLINE
   const bool swap = odd_parity(access.first);
-  const uint32_t first_row = access.uses_first ? access.first / 2 : 0;
-  const uint32_t second_row = access.uses_second ? access.second / 2 : 0;
+  const uint32_t first_row = access.uses_first ? base | access.first / 2 : 0;
+  const uint32_t second_row = access.uses_second ? base | access.second / 2 : 0;
   return swapped_if(
       swap, {work[0][swap ? second_row : first_row], work[1][swap ? first_row : second_row]});
 }
 
 // `banked` holds the even bank's value first.
 template <uint32_t Rows>
-void store(Complex work[2][Rows], Access access, bool enabled, ComplexPair banked) {
+void store(Complex work[2][Rows], uint32_t base, Access access, bool enabled, ComplexPair banked) {
 #pragma HLS INLINE
   const bool swap = odd_parity(access.first);
   if (enabled && (swap ? access.uses_second : access.uses_first)) {
-    work[0][(swap ? access.second : access.first) / 2] = banked.first;
+    work[0][base | (swap ? access.second : access.first) / 2] = banked.first;
   }
   if (enabled && (swap ? access.uses_first : access.uses_second)) {
-    work[1][(swap ? access.first : access.second) / 2] = banked.second;
+    work[1][base | (swap ? access.first : access.second) / 2] = banked.second;
   }
 }
 
+// `twig` picks the node of a level.
+inline uint32_t key_address(const Step& step, uint32_t tick, uint32_t twig) {
+#pragma HLS INLINE
+  const uint32_t place = (twig & ~(step.count - 1)) | (tick & (step.count - 1));
+  return step.factor / kMaxPoints * kMaxPoints + place % kMaxPoints;
+}
+
 // The w of a tick. Where the datapath forms 0 - z, it is negated to make up for that.
-inline Complex multiplier(const Step& step, uint32_t tick, uint32_t twig, const Complex key[]) {
+inline Complex multiplier(const Step& step, uint32_t tick, Complex from_key) {
 #pragma HLS INLINE
   const bool splits = step.operation == kSplit;
   const bool rotates = splits || step.operation == kMerge;
   const bool divides = step.operation >= kDivideByQ;
   const Complex root = fft_root(step.factor | (tick & (step.factor / 2 - 1)));
-  const uint32_t place = (twig & ~(step.count - 1)) | (tick & (step.count - 1));
-  const Complex from_key = key[step.factor / kMaxPoints * kMaxPoints + place % kMaxPoints];
   const Complex constant = {negated_if(step.operation == kDivideByMinusQ, kInverseQ), kZero};
   const Complex factor = select(step.operation == kCorrect, from_key, -from_key);
   return select(rotates, select(splits, half(conjugate(root)), -root),
                 select(divides, constant, factor));
+}
+
+struct Accesses {
+  Access targets;
+  Access samples;
+  Access out;
+};
+
+inline Accesses accesses_of(const Step& step, uint32_t tick, bool reads, bool writes) {
+#pragma HLS INLINE
+  const bool splits = step.operation == kSplit;
+  const bool merges = step.operation == kMerge;
+  const bool corrects = step.operation == kCorrect;
+  const bool divides = step.operation >= kDivideByQ;
+  const bool adds_target = splits || corrects || step.operation == kMultiplyAdd;
+  return {access_at(step.target, step.count, tick, splits, reads && adds_target,
+                    reads && (splits || corrects || divides)),
+          access_at(step.sample, step.count, tick, false, reads && merges,
+                    reads && !splits && !divides),
+          access_at(step.out, step.count, tick, merges, writes, writes && (splits || merges))};
+}
+
+// Each pair has the even bank's value first.
+struct Results {
+  ComplexPair for_targets;
+  ComplexPair for_samples;
+};
+
+// With `swap`, the first result belongs in the odd bank.
+inline Results compute(uint32_t operation, ComplexPair t, ComplexPair z, Complex w, bool swap) {
+#pragma HLS INLINE
+  const bool splits = operation == kSplit;
+  const SumAndDifference<Complex> mixed =
+      add_and_subtract(t.second, select(splits, t.first, z.second));
+  // Negating w exchanges c + p and c - p, and so steers them to their banks without a multiplexer.
+  const Complex product =
+      mixed.difference * Complex{negated_if(swap, w.re), negated_if(swap, w.im)};
+  const Complex addend =
+      select(operation == kMerge, z.first, select(splits, kComplexZero, t.first));
+  const SumAndDifference<Complex> out = add_and_subtract(addend, product);
+  const Complex even_half = half(mixed.sum);
+  return {{select(splits && !swap, even_half, out.sum),
+           select(splits && swap, even_half, out.difference)},
+          {out.sum, out.difference}};
 }
 
 template <uint32_t Rows>
@@ -113,32 +163,13 @@ void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[]
              Complex targets[2][Rows], Complex samples[2][Rows]) {
 #pragma HLS INLINE
   const bool busy = tick < step.count;
-  const bool splits = step.operation == kSplit;
   const bool merges = step.operation == kMerge;
-  const bool corrects = step.operation == kCorrect;
-  const bool divides = step.operation >= kDivideByQ;
-  const bool adds_target = splits || corrects || step.operation == kMultiplyAdd;
-  const ComplexPair t =
-      load(targets, access_at(step.target, step.count, tick, splits, busy && adds_target,
-                              busy && (splits || corrects || divides)));
-  const ComplexPair z = load(samples, access_at(step.sample, step.count, tick, false,
-                                                busy && merges, busy && !splits && !divides));
-  const Access to = access_at(step.out, step.count, tick, merges, busy, busy && (splits || merges));
-
-  // Negating w exchanges c + p and c - p, and so steers them to their banks without a multiplexer.
-  const bool swap = odd_parity(to.first);
-  const Complex w = multiplier(step, tick, twig, key);
-  const SumAndDifference<Complex> mixed =
-      add_and_subtract(t.second, select(splits, t.first, z.second));
-  const Complex product =
-      mixed.difference * Complex{negated_if(swap, w.re), negated_if(swap, w.im)};
-  const Complex addend = select(merges, z.first, select(splits, kComplexZero, t.first));
-  const SumAndDifference<Complex> out = add_and_subtract(addend, product);
-  const Complex even_half = half(mixed.sum);
-  store(targets, to, !merges,
-        {select(splits && !swap, even_half, out.sum),
-         select(splits && swap, even_half, out.difference)});
-  store(samples, to, merges, {out.sum, out.difference});
+  const Accesses at = accesses_of(step, tick, busy, busy);
+  const Results results =
+      compute(step.operation, load(targets, 0, at.targets), load(samples, 0, at.samples),
+              multiplier(step, tick, key[key_address(step, tick, twig)]), odd_parity(at.out.first));
+  store(targets, 0, at.out, !merges, results.for_targets);
+  store(samples, 0, at.out, merges, results.for_samples);
 }
 
 // Streams the steps of one run through the pipeline without draining it. `key` is the tree, in

@@ -32,42 +32,81 @@ inline uint64_t high_product(uint64_t a, uint64_t b) {
   return ((a >> 32) * (b >> 32) + (one_side >> 32)) + ((other_side >> 32) + (middle >> 32));
 }
 
-// ApproxExp: 2^63 ratio exp(-x), for x in [0, ln 2] and a ratio in [1/2, 1).
-inline uint64_t scaled_exponential(Binary64 x, Binary64 ratio) {
+// A trial whose first comparison byte settles nothing.
+struct Doubt {
+  Binary64 centre;
+  Binary64 inverse_sigma;
+  int32_t floor;
+  int32_t z;
+};
+
+// It is accepted with probability 2^-halvings ratio exp(-x). x in [0, ln 2] and the ratio in
+// [1/2, 1) have 64 fraction bits.
+struct Reduced {
+  uint64_t x;
+  uint64_t ratio;
+  uint8_t halvings;
+};
+
+struct SharedUnits {
+  static Binary64 difference(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
-  const uint64_t fixed_x = static_cast<uint64_t>(round_toward_zero(scaled(x, 63))) << 1;
-  const uint64_t fixed_ratio = ratio.significand() << 11;
-  uint64_t value = kExponential[0];
-exponential_terms:
-  for (uint32_t term = 1; term <= 13; ++term) {
-#pragma HLS PIPELINE off
-    const bool is_last = term == 13;
-    const uint64_t product = high_product(is_last ? fixed_ratio : fixed_x, value);
-    value = is_last ? product : kExponential[is_last ? 0 : term] - product;
+    return shared_difference(a, b);
   }
-  return value;
+  static Binary64 product(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+    return shared_product(a, b);
+  }
+};
+
+// x = (z - r)^2 / (2 sigma^2) - z0^2 / (2 sigma_max^2), less its multiple of ln 2.
+template <typename Units>
+Reduced reduce(Doubt doubt, Degree degree) {
+#pragma HLS INLINE
+  const int32_t z = narrow<kProposalBits>(doubt.z);
+  const Binary64 r = Units::difference(doubt.centre, from_integer<kSampleBits>(doubt.floor));
+  const Binary64 scale = half(Units::product(doubt.inverse_sigma, doubt.inverse_sigma));
+  const Binary64 distance = Units::difference(from_integer<kProposalBits>(z), r);
+  const uint32_t z0 = within<5>(z > 0 ? z - 1 : -z);
+  const Binary64 spread = Units::product(Units::product(distance, distance), scale);
+  const Binary64 x = Units::difference(spread, {kBaseCreditBits[z0]});
+  const Binary64 ratio =
+      Units::product(doubt.inverse_sigma, {degree.is_1024 ? kSigmaMinBits[1] : kSigmaMinBits[0]});
+  const uint32_t halvings =
+      within<8>(static_cast<uint32_t>(binary64::cut(Units::product(x, {kInverseLn2Bits})).whole));
+  const Binary64 rest = Units::difference(x, {kLn2MultipleBits[halvings]});
+  return {static_cast<uint64_t>(round_toward_zero(scaled(rest, 63))) << 1,
+          ratio.significand() << 11, static_cast<uint8_t>(halvings > 63 ? 63 : halvings)};
+}
+
+// ApproxExp is these steps, from 1 up, on a value that starts as kExponential[0].
+constexpr uint32_t kHornerSteps = 13;
+
+inline uint64_t horner_step(uint32_t step, uint64_t value, const Reduced& reduced) {
+#pragma HLS INLINE
+  const bool is_last = step == kHornerSteps;
+  const uint64_t product = high_product(is_last ? reduced.ratio : reduced.x, value);
+  return is_last ? product : kExponential[step >= kHornerSteps ? 0 : step] - product;
 }
 
 // The trial is accepted if its comparison bytes, read as a big-endian number, are below this.
-inline uint64_t acceptance_threshold(Binary64 centre, int32_t floor, int32_t z,
-                                     Binary64 inverse_sigma, Degree degree) {
+inline uint64_t threshold_of(uint64_t exponential, const Reduced& reduced) {
+#pragma HLS INLINE
+  return (2 * exponential - 1) >> within<6>(reduced.halvings);
+}
+
+inline uint64_t acceptance_threshold(Doubt doubt, Degree degree) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=shared_difference limit=1
 #pragma HLS ALLOCATION function instances=shared_product limit=1
-  const Binary64 fraction = shared_difference(centre, from_integer<kSampleBits>(floor));
-  const Binary64 scale = half(shared_product(inverse_sigma, inverse_sigma));
-  const Binary64 distance = shared_difference(from_integer<kProposalBits>(z), fraction);
-  const uint32_t z0 = static_cast<uint32_t>(z > 0 ? z - 1 : -z) % 32;
-  const Binary64 credit = shared_product(from_integer<10>(kSquares[z0]), {kBaseScaleBits});
-  const Binary64 spread = shared_product(shared_product(distance, distance), scale);
-  const Binary64 x = shared_difference(spread, credit);
-  const Binary64 ratio =
-      shared_product(inverse_sigma, {degree.is_1024 ? kSigmaMinBits[1] : kSigmaMinBits[0]});
-  // exp(-x) = 2^-halvings exp(-rest)
-  const uint32_t halvings =
-      static_cast<uint32_t>(binary64::cut(shared_product(x, {kInverseLn2Bits})).whole) % 256;
-  const Binary64 rest = shared_difference(x, shared_product(from_integer<9>(halvings), {kLn2Bits}));
-  return (2 * scaled_exponential(rest, ratio) - 1) >> (halvings > 63 ? 63 : halvings % 64);
+  const Reduced reduced = reduce<SharedUnits>(doubt, degree);
+  uint64_t value = kExponential[0];
+exponential_terms:
+  for (uint32_t step = 1; step <= kHornerSteps; ++step) {
+#pragma HLS PIPELINE off
+    value = horner_step(step, value, reduced);
+  }
+  return threshold_of(value, reduced);
 }
 
 struct Settled {
@@ -75,13 +114,10 @@ struct Settled {
   uint16_t position;
 };
 
-// `end` is the position after the trial's first comparison byte.
-template <uint32_t RingRows>
-Settled settle_trial(const uint64_t ring[kRingBanks][RingRows], uint16_t end, Binary64 centre,
-                     int32_t floor, int32_t z, Binary64 inverse_sigma, Degree degree) {
-#pragma HLS INLINE off
-  const uint64_t threshold = acceptance_threshold(centre, floor, z, inverse_sigma, degree);
-  const uint64_t drawn = swap_bytes(bytes_at(ring, static_cast<uint16_t>(end - 1)).low);
+// `bytes` start at the trial's first comparison byte, and `end` is the position after that one.
+inline Settled compare_bytes(StreamBytes bytes, uint64_t threshold, uint16_t end) {
+#pragma HLS INLINE
+  const uint64_t drawn = swap_bytes(bytes.low);
   // The reference reads on while the bytes tie, up to eight of them.
   uint32_t ties = 7;
 tied_bytes:
@@ -90,6 +126,14 @@ tied_bytes:
     ties = ((drawn ^ threshold) >> (56 - 8 * i) & 0xFFU) != 0 ? i : ties;
   }
   return {drawn < threshold, static_cast<uint16_t>(end + ties)};
+}
+
+template <uint32_t RingRows>
+Settled settle_trial(const uint64_t ring[kRingBanks][RingRows], uint16_t end, Doubt doubt,
+                     Degree degree) {
+#pragma HLS INLINE off
+  const uint64_t threshold = acceptance_threshold(doubt, degree);
+  return compare_bytes(bytes_at<RingRows>(ring, 0, static_cast<uint16_t>(end - 1)), threshold, end);
 }
 
 }  // namespace sign

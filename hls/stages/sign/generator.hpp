@@ -7,7 +7,9 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "common/chacha20.hpp"
+#include "common/delay_line.hpp"
 #include "common/params.hpp"
 
 namespace falcon {
@@ -23,98 +25,114 @@ constexpr uint8_t kReserveTurns = kReserveBytes / 128;
 constexpr uint32_t kRingBanks = 4;
 constexpr uint32_t kRowsInBuffer = kBufferBytes / 8 / kRingBanks;
 
-// 56 bytes of SHAKE256: the last three rows of the ChaCha20 state, and the first block's number.
-struct GeneratorKey {
-  ChaChaRow b, c, d;
-  uint64_t counter;
+// The generator's key is 56 bytes of SHAKE256, kept in a RAM and never in registers. Its cells 2 to
+// 7 are the last three rows of the ChaCha20 state, and cell 0 is the first block's number.
+constexpr uint32_t kGeneratorKeyWords = 7;
+constexpr uint32_t kBlockCells = 8;
+constexpr uint32_t kBlockSteps = kBlockCells + kChaChaRounds;
+
+constexpr uint32_t cell_of_key_word(uint32_t word) { return (word + 2) % kBlockCells; }
+
+constexpr uint64_t cell_from(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
+
+// Makes one block after another, a step at a time. In steps 0 to 7 a finished block leaves, a cell
+// in each, and the next one enters behind it. The others are the rounds.
+struct BlockMaker {
+  ChaChaState state;
+  uint64_t counter;  // of the leaving block
 };
 
-inline ChaChaState block_input(const GeneratorKey& key, uint64_t counter) {
-  return {kChaChaConstants,
-          key.b,
-          key.c,
-          {key.d.w0, key.d.w1, key.d.w2 ^ static_cast<uint32_t>(counter),
-           key.d.w3 ^ static_cast<uint32_t>(counter >> 32)}};
-}
+struct BlockStep {
+  uint32_t step;
+  int32_t leaving;  // the number of that block
+  uint32_t stride;  // from it to the entering one
+  bool is_blank;    // zeros enter, so that nothing of the key stays behind
+};
 
-// Words 2v and 2v + 1.
-inline uint64_t cell_of(const ChaChaState& state, uint32_t v) {
-  const bool odd_row = (v & 2) != 0;
-  const ChaChaRow row =
-      select((v & 4) != 0, select(odd_row, state.d, state.c), select(odd_row, state.b, state.a));
-  const bool back = (v & 1) != 0;
-  return uint64_t{back ? row.w3 : row.w1} << 32 | (back ? row.w2 : row.w0);
-}
-
-inline uint64_t add_words(uint64_t x, uint64_t y) {
-  return ((x >> 32) + (y >> 32)) << 32 | static_cast<uint32_t>(x + y);
-}
-
-// Computes blocks 2 * couple and 2 * couple + 1, and stores them if `keep`.
-template <uint32_t RingRows>
-void generate_couple(const GeneratorKey& key, uint32_t couple, bool keep,
-                     uint64_t ring[kRingBanks][RingRows]) {
+// `key_cell` is cell `step` of the key. Returns that cell of the leaving block.
+inline uint64_t advance(BlockMaker& maker, BlockStep at, uint64_t key_cell) {
 #pragma HLS INLINE
-  const uint64_t even_counter = key.counter + 2 * uint64_t{couple};
-  const uint64_t odd_counter = key.counter + (2 * uint64_t{couple} + 1);
-  // A round takes two cycles, so the blocks take turns in it.
-  ChaChaState newer = {};
-  ChaChaState older = {};
-chacha_rounds:
-  for (uint32_t i = 0; i < 2 * kChaChaRounds; ++i) {
-#pragma HLS PIPELINE II=1
-    const ChaChaState turned = select((i & 2) != 0, to_diagonals(older), from_diagonals(older));
-    const ChaChaState input = block_input(key, (i & 1) != 0 ? odd_counter : even_counter);
-    older = newer;
-    newer = column_round(select(i < 2, input, turned));
-  }
-chacha_output:
-  for (uint32_t v = 0; v < 8; ++v) {
-#pragma HLS PIPELINE II=1
-    const uint64_t even =
-        add_words(cell_of(from_diagonals(older), v), cell_of(block_input(key, even_counter), v));
-    const uint64_t odd =
-        add_words(cell_of(from_diagonals(newer), v), cell_of(block_input(key, odd_counter), v));
-    const uint32_t row = (couple / 4 * 16 + v * 2 + couple / 2 % 2) % RingRows;
-    if (keep && couple % 2 == 0) {
-      ring[0][row] = even;
-      ring[1][row] = odd;
-    }
-    if (keep && couple % 2 != 0) {
-      ring[2][row] = even;
-      ring[3][row] = odd;
-    }
-  }
+  const ChaChaState in = maker.state;
+  const uint32_t cell = at.step % kBlockCells;
+  const uint64_t constant = cell == 0 ? cell_from(kChaChaConstants.w0, kChaChaConstants.w1)
+                                      : cell_from(kChaChaConstants.w2, kChaChaConstants.w3);
+  const uint64_t plain = cell < 2 ? constant : key_cell;
+  const bool is_last = cell == kBlockCells - 1;
+  const uint64_t left = plain ^ (is_last ? maker.counter : 0);
+  const uint64_t enters = at.is_blank ? 0 : plain ^ (is_last ? maker.counter + at.stride : 0);
+  const ChaChaState shifted = {
+      {in.a.w2, in.a.w3, in.b.w0, in.b.w1},
+      {in.b.w2, in.b.w3, in.c.w0, in.c.w1},
+      {in.c.w2, in.c.w3, in.d.w0, in.d.w1},
+      {in.d.w2, in.d.w3, static_cast<uint32_t>(enters), static_cast<uint32_t>(enters >> 32)}};
+  const ChaChaState mixed = column_round(in);
+  const ChaChaState turned = select(at.step % 2 == 0, to_diagonals(mixed), from_diagonals(mixed));
+  maker.state = select(at.step < kBlockCells, shifted, turned);
+  if (at.step == 0) maker.counter = key_cell + static_cast<uint64_t>(int64_t{at.leaving});
+  return cell_from(in.a.w0 + static_cast<uint32_t>(left),
+                   in.a.w1 + static_cast<uint32_t>(left >> 32));
 }
 
-// The bytes from `position` to the end of the last whole buffer among `couples` pairs of blocks.
-constexpr uint32_t stock(uint32_t couples, uint32_t position) {
-  return (couples / 4 * kBufferBytes - position) % 65536;
+// `base` is the first of this stream's `Span` rows.
+template <uint32_t Span, uint32_t RingRows>
+void store_cell(uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t block, uint32_t cell,
+                uint64_t value) {
+#pragma HLS INLINE
+  const uint32_t row = block / 8 * kRowsInBuffer + cell % kBlockCells * 2 + block / 4 % 2;
+  ring[block % kRingBanks][base | row % Span] = value;
 }
 
-// Spends `turns` turns on two blocks each, and returns the new count of couples. A turn takes the
+// The bytes from `position` to the end of the last whole buffer among `blocks` blocks.
+constexpr uint32_t bytes_ahead(uint32_t blocks, uint32_t position) {
+  return (blocks / 8 * kBufferBytes - position) % 65536;
+}
+
+// Spends `turns` turns on two blocks each, and returns the new count of blocks. A turn takes the
 // same time when the ring is full.
 template <uint32_t RingRows>
-uint16_t refill(GeneratorKey key, uint16_t couples, uint16_t position, uint8_t turns,
+uint16_t refill(const uint64_t key[kBlockCells], uint16_t blocks, uint16_t position, uint8_t turns,
                 uint64_t ring[kRingBanks][RingRows]) {
 #pragma HLS INLINE off
-refill_turns:
-  for (uint8_t turn = 0; turn < turns; ++turn) {
-#pragma HLS PIPELINE off
-#pragma HLS LOOP_TRIPCOUNT min=0 max=90
-    const bool has_room = stock(couples, position) <= (RingRows / kRowsInBuffer - 1) * kBufferBytes;
-    generate_couple(key, couples, has_room, ring);
-    couples += has_room ? 1 : 0;
+  // Whole turns, the entry of the first blocks, and two steps that overwrite the counter.
+  const uint32_t cycles = turns == 0 ? 0 : 2 * (turns * kBlockSteps + kBlockCells + 2);
+  // A round takes two cycles, so two blocks take turns in it.
+  DelayLine<BlockMaker, 2> makers;
+  makers.fill({});
+  int32_t first_leaving = blocks - 2;
+  uint8_t step = 0;
+  uint8_t turn = 0;
+  bool keeps = false;
+refill_steps:
+  for (uint32_t cycle = 0; cycle < cycles; ++cycle) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=5060
+    const uint32_t lane = cycle % 2;
+    const bool is_last = turn == turns;
+    const bool is_over = is_last && step >= kBlockCells;
+    const BlockStep at = {is_over ? 0U : step, narrow<17>(first_leaving | lane), 2, is_last};
+    BlockMaker maker = makers.oldest();
+    const uint64_t cell = advance(maker, at, key[is_over ? 1 : step % kBlockCells]);
+    makers.push(maker);
+    if (keeps && step < kBlockCells) store_cell<RingRows>(ring, 0, at.leaving, step, cell);
+    const bool ends_turn = lane == 1 && step == kBlockSteps - 1;
+    if (ends_turn) {
+      keeps = bytes_ahead(blocks, position) <= (RingRows / kRowsInBuffer - 1) * kBufferBytes;
+      blocks += keeps ? 2 : 0;
+      first_leaving = narrow<17>(first_leaving + 2);
+      ++turn;
+    }
+    step = ends_turn ? 0 : within<5>(step + lane);
   }
-  return couples;
+  return blocks;
 }
 
 // The one of the stream's words `first` to `first` + 3 that lies in `bank`.
-template <uint32_t RingRows>
-uint32_t word_in_bank(const uint64_t ring[kRingBanks][RingRows], uint32_t bank, uint32_t first) {
+template <uint32_t Span, uint32_t RingRows>
+uint32_t word_in_bank(const uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t bank,
+                      uint32_t first) {
 #pragma HLS INLINE
   const uint32_t group = bank < first % kRingBanks ? first / kRingBanks + 1 : first / kRingBanks;
-  const uint64_t cell = ring[bank][(group / 4 * 2 + group % 2) % RingRows];
+  const uint64_t cell = ring[bank][base | (group / 4 * 2 + group % 2) % Span];
   return static_cast<uint32_t>((group & 2) != 0 ? cell >> 32 : cell);
 }
 
@@ -131,12 +149,13 @@ inline uint32_t funnel(uint32_t low, uint32_t high, uint32_t bytes) {
   return (bytes & 1) != 0 ? odd : by_two;
 }
 
-template <uint32_t RingRows>
-StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t position) {
+template <uint32_t Span, uint32_t RingRows>
+StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t position) {
 #pragma HLS INLINE
   const uint32_t first = position / 4;
-  const ChaChaRow banks = {word_in_bank(ring, 0, first), word_in_bank(ring, 1, first),
-                           word_in_bank(ring, 2, first), word_in_bank(ring, 3, first)};
+  const ChaChaRow banks = {
+      word_in_bank<Span>(ring, base, 0, first), word_in_bank<Span>(ring, base, 1, first),
+      word_in_bank<Span>(ring, base, 2, first), word_in_bank<Span>(ring, base, 3, first)};
   const ChaChaRow by_one = select((first & 1) != 0, chacha::turned(banks), banks);
   const ChaChaRow words = select((first & 2) != 0, chacha::turned(chacha::turned(by_one)), by_one);
   const uint64_t middle = funnel(words.w1, words.w2, position);

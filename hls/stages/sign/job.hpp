@@ -19,6 +19,15 @@ inline Status check_request(uint32_t format, uint32_t capacity, uint32_t item_co
   return capacity < slots * kSignatureSlotBytes ? kOutputTooSmall : kOk;
 }
 
+inline Status check_tree_request(uint32_t key_len, uint32_t format, uint32_t capacity,
+                                 uint32_t item_count) {
+  if (key_len != Degree{false}.expanded_key_bytes() &&
+      key_len != Degree{true}.expanded_key_bytes()) {
+    return kBadKeyLength;
+  }
+  return check_request(format, capacity, item_count);
+}
+
 inline Status check_item(Item item, uint32_t message_len, uint32_t entropy_len) {
   if (!lies_within(item.message_offset, item.message_len, message_len) ||
       !lies_within(item.extra_offset, item.extra_len, entropy_len)) {

@@ -29,6 +29,18 @@ inline void store_parts(Complex points[], uint32_t row, bool imaginary, Beat bea
   }
 }
 
+struct BasisBeat {
+  uint32_t row;
+  bool is_imaginary;
+};
+
+inline BasisBeat basis_beat(uint32_t index, Degree degree) {
+#pragma HLS INLINE
+  const uint32_t part = (degree.is_1024 ? index / 256 : index / 128) % 8;
+  const uint32_t row = degree.is_1024 ? index % 256 : index % 128;
+  return {part / 2 * (kMaxPoints / 2) + row, part % 2 != 0};
+}
+
 // Each loader does nothing unless `wanted`. It is called regardless, to overlap its neighbours.
 inline void load_basis(const Beat* key, Degree degree, bool wanted, Complex basis[kKeyPoints]) {
 #pragma HLS INLINE off
@@ -37,60 +49,79 @@ load_basis:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=2048
-    const uint32_t part = (degree.is_1024 ? i / 256 : i / 128) % 8;
-    const uint32_t row = degree.is_1024 ? i % 256 : i % 128;
-    store_parts(basis, part / 2 * (kMaxPoints / 2) + row, part % 2 != 0, key[i]);
+    const BasisBeat place = basis_beat(i, degree);
+    store_parts(basis, place.row, place.is_imaginary, key[i]);
   }
 }
 
-// The exponent of the lowest set bit, for a count from 1 to 1023.
-inline uint32_t trailing_zeros(uint32_t count) {
-  const uint32_t lowest = count & ~(count - 1) & 0x3FFU;
-  return ((lowest & 0x2AAU) != 0 ? 1U : 0U) | ((lowest & 0x0CCU) != 0 ? 2U : 0U) |
-         ((lowest & 0x0F0U) != 0 ? 4U : 0U) | ((lowest & 0x300U) != 0 ? 8U : 0U);
+// What a beat of the tree holds.
+struct TreeBeat {
+  bool in_twig;
+  bool in_second_half;  // imaginary parts; of a twig, its two leaves
+  uint32_t twig;
+  uint32_t row;  // of `tree`, unless in a twig
+};
+
+// Follows the tree's preorder, a beat at a time.
+class TreeOrder {
+ public:
+  explicit TreeOrder(Degree degree) : size_(degree.n() / 2) {}
+
+  TreeBeat next() {
+#pragma HLS INLINE
+    const uint32_t half_size = within<10>(size_) / 2;
+    const uint32_t row = (twig_ / 2U | (beat_in_node_ & ~half_size)) % (kMaxPoints / 2);
+    const TreeBeat beat = {in_twig_, (beat_in_node_ & half_size) != 0, twig_ % kMaxTwigs,
+                           trailing_zeros(half_size) * (kMaxPoints / 2) + row};
+    // After a twig comes the largest node that starts with the next twig; after a node, its child.
+    const uint32_t next_twig = within<10>(twig_ + 1U);
+    const uint32_t next_size = in_twig_ ? next_twig & ~uint32_t{twig_} : half_size;
+    const bool ends = within<10>(beat_in_node_ + 1U) == within<10>(size_);
+    twig_ = ends && in_twig_ ? next_twig : twig_;
+    in_twig_ = ends ? next_size == 1 : in_twig_;
+    size_ = ends ? (next_size == 1 ? 2 : next_size) : size_;
+    beat_in_node_ = ends ? 0 : within<9>(beat_in_node_ + 1U);
+    return beat;
+  }
+
+ private:
+  uint16_t size_;  // a node has this many beats, a twig two
+  uint16_t beat_in_node_ = 0;
+  uint16_t twig_ = 0;  // a node starts at the place of its first twig
+  bool in_twig_ = false;
+};
+
+// False for leaves that are no widths that the sampler allows.
+inline bool is_sound(TreeBeat place, Beat beat, Degree degree) {
+#pragma HLS INLINE
+  const bool are_widths =
+      is_sampler_width({beat.low}, degree) && is_sampler_width({beat.high}, degree);
+  return are_widths || !place.in_twig || !place.in_second_half;
 }
 
-// Returns whether every leaf that it loaded is a width that the sampler allows.
+// Returns whether all that it loaded is sound.
 inline bool load_tree(const Beat* key, Degree degree, bool wanted, Complex tree[kKeyPoints],
                       Twig twigs[kMaxTwigs]) {
 #pragma HLS INLINE off
   const uint32_t beats = wanted ? tree_beats(degree) : 0;
   const Beat* first = key + basis_beats(degree);
+  TreeOrder order(degree);
   bool sound = true;
-  // A node has `size` beats, a twig two. It starts at the place of its first twig.
-  uint16_t size = degree.n() / 2;
-  uint16_t beat_in_node = 0;
-  uint16_t twig = 0;
-  bool in_twig = false;
 load_tree:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=5632
     const Beat beat = first[i];
-    const uint32_t half_size = size % 1024 / 2;
-    const bool in_second_half = (beat_in_node & half_size) != 0;
-    if (!in_twig) {
-      const uint32_t row = twig / 2 | (beat_in_node & ~half_size);
-      store_parts(tree, trailing_zeros(half_size) * (kMaxPoints / 2) + row % (kMaxPoints / 2),
-                  in_second_half, beat);
-    } else if (!in_second_half) {
-      twigs[twig % kMaxTwigs].l10 = {{beat.low}, {beat.high}};
+    const TreeBeat place = order.next();
+    if (!place.in_twig) {
+      store_parts(tree, place.row, place.in_second_half, beat);
+    } else if (!place.in_second_half) {
+      twigs[place.twig].l10 = {{beat.low}, {beat.high}};
     } else {
-      twigs[twig % kMaxTwigs].lower_inverse_sigma = {beat.low};
-      twigs[twig % kMaxTwigs].upper_inverse_sigma = {beat.high};
+      twigs[place.twig].lower_inverse_sigma = {beat.low};
+      twigs[place.twig].upper_inverse_sigma = {beat.high};
     }
-    const bool are_widths =
-        is_sampler_width({beat.low}, degree) && is_sampler_width({beat.high}, degree);
-    sound = sound && (are_widths || !in_twig || !in_second_half);
-
-    // After a twig comes the largest node that starts with the next twig; after a node, its child.
-    const uint32_t next_twig = (twig + 1U) % 1024;
-    const uint32_t next_size = in_twig ? next_twig & ~uint32_t{twig} : half_size;
-    const bool ends = (beat_in_node + 1U) % 1024 == size % 1024;
-    twig = ends && in_twig ? next_twig : twig;
-    in_twig = ends ? next_size == 1 : in_twig;
-    size = ends ? (next_size == 1 ? 2 : next_size) : size;
-    beat_in_node = ends ? 0 : (beat_in_node + 1U) % 512;
+    sound &= is_sound(place, beat, degree);
   }
   return sound;
 }

@@ -20,20 +20,40 @@ struct Pair {
   uint16_t position;
 };
 
-constexpr uint32_t kAllLanes = (1U << kTrialLanes) - 1;
-
 // The lanes after the first one in `lanes`.
-inline uint32_t after_first(uint32_t lanes) {
+template <int Lanes>
+uint32_t after_first(uint32_t lanes) {
+#pragma HLS INLINE
   const uint32_t by_two = lanes | lanes << 1;
   const uint32_t by_four = by_two | by_two << 2;
-  static_assert(kTrialLanes <= 8, "three doublings reach eight lanes");
-  return (by_four | by_four << 4) << 1 & kAllLanes;
+  static_assert(Lanes <= 8, "three doublings reach eight lanes");
+  return within<Lanes>((by_four | by_four << 4) << 1);
+}
+
+// The trial at which each centre stops, as one bit or none: the first that is not rejected.
+struct Choice {
+  uint32_t re_lane;
+  uint32_t im_lane;
+  bool re_in_doubt;
+  bool im_in_doubt;
+};
+
+template <int Lanes>
+Choice choose(Verdicts for_re, Verdicts for_im, bool has_re) {
+#pragma HLS INLINE
+  const uint32_t re_stops = has_re ? 0 : for_re.accepted | for_re.in_doubt;
+  const uint32_t re_lane = re_stops & ~after_first<Lanes>(re_stops);
+  const uint32_t left_for_im = has_re ? within<Lanes>(~0U) : after_first<Lanes>(re_stops);
+  const uint32_t im_stops = left_for_im & (for_im.accepted | for_im.in_doubt);
+  const uint32_t im_lane = im_stops & ~after_first<Lanes>(im_stops);
+  return {re_lane, im_lane, (re_lane & for_re.in_doubt) != 0, (im_lane & for_im.in_doubt) != 0};
 }
 
 // z and the end of the one trial in `lanes`, or zeros if there is none: a tree of ORs.
 template <int First, int Count>
 struct LanePicker {
-  static uint32_t pick(const Trials& trials, uint32_t lanes) {
+  static uint32_t pick(const Trial trials[], uint32_t lanes) {
+#pragma HLS INLINE
     return LanePicker<First, Count / 2>::pick(trials, lanes) |
            LanePicker<First + Count / 2, Count - Count / 2>::pick(trials, lanes);
   }
@@ -41,9 +61,9 @@ struct LanePicker {
 
 template <int First>
 struct LanePicker<First, 1> {
-  static uint32_t pick(const Trials& trials, uint32_t lanes) {
-    const uint32_t both =
-        uint32_t{trials.lane[First].end} << 8 | static_cast<uint8_t>(trials.lane[First].z);
+  static uint32_t pick(const Trial trials[], uint32_t lanes) {
+#pragma HLS INLINE
+    const uint32_t both = uint32_t{trials[First].end} << 8 | static_cast<uint8_t>(trials[First].z);
     return (lanes >> First & 1) != 0 ? both : 0;
   }
 };
@@ -53,8 +73,10 @@ struct Picked {
   uint16_t end;
 };
 
-inline Picked pick(const Trials& trials, uint32_t lanes) {
-  const uint32_t both = LanePicker<0, kTrialLanes>::pick(trials, lanes);
+template <int Lanes>
+Picked pick(const TrialLanes<Lanes>& trials, uint32_t lanes) {
+#pragma HLS INLINE
+  const uint32_t both = LanePicker<0, Lanes>::pick(trials.lane, lanes);
   return {narrow<kProposalBits>(static_cast<int32_t>(both)), static_cast<uint16_t>(both >> 8)};
 }
 
@@ -66,30 +88,21 @@ Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inv
 #pragma HLS INLINE
   const Centre re = fix_centre(centres.re);
   const Centre im = fix_centre(centres.im);
-  const Verdicts for_re = judge(trials, re);
-  const Verdicts for_im = judge(trials, im);
-
-  const uint32_t re_stops = pair.has_re ? 0 : for_re.accepted | for_re.in_doubt;
-  const uint32_t re_lane = re_stops & ~after_first(re_stops);
-  const bool re_in_doubt = (re_lane & for_re.in_doubt) != 0;
-  const uint32_t left_for_im = pair.has_re ? kAllLanes : after_first(re_stops);
-  const uint32_t im_stops = left_for_im & (for_im.accepted | for_im.in_doubt);
-  const uint32_t im_lane = im_stops & ~after_first(im_stops);
-  const bool im_in_doubt = (im_lane & for_im.in_doubt) != 0;
-
-  const Picked re_trial = pick(trials, re_lane);
-  const Picked im_trial = pick(trials, im_lane);
-  const uint16_t im_end = im_stops != 0 ? im_trial.end : trials.lane[kTrialLanes - 1].end;
-  Settled last = {im_stops != 0, re_in_doubt ? re_trial.end : im_end};
-  if (re_in_doubt || im_in_doubt) {
-    last = settle_trial(ring, last.position, select(re_in_doubt, centres.re, centres.im),
-                        re_in_doubt ? re.floor : im.floor, re_in_doubt ? re_trial.z : im_trial.z,
-                        inverse_sigma, degree);
+  const Choice choice = choose<kTrialLanes>(judge(trials, re), judge(trials, im), pair.has_re);
+  const bool re_in_doubt = choice.re_in_doubt;
+  const Picked re_trial = pick(trials, choice.re_lane);
+  const Picked im_trial = pick(trials, choice.im_lane);
+  const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[kTrialLanes - 1].end;
+  Settled last = {choice.im_lane != 0, re_in_doubt ? re_trial.end : im_end};
+  if (re_in_doubt || choice.im_in_doubt) {
+    const Doubt doubt = {select(re_in_doubt, centres.re, centres.im), inverse_sigma,
+                         re_in_doubt ? re.floor : im.floor, re_in_doubt ? re_trial.z : im_trial.z};
+    last = settle_trial(ring, last.position, doubt, degree);
   }
   return {narrow<kSampleBits>(pair.has_re ? pair.re : re.floor + re_trial.z),
           narrow<kSampleBits>(im.floor + im_trial.z),
-          re_in_doubt ? last.accepted : pair.has_re || re_stops != 0, !re_in_doubt && last.accepted,
-          last.position};
+          re_in_doubt ? last.accepted : pair.has_re || choice.re_lane != 0,
+          !re_in_doubt && last.accepted, last.position};
 }
 
 }  // namespace sign

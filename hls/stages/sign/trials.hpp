@@ -13,6 +13,7 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "common/complex.hpp"
 #include "generated/sampler_tables.hpp"
 #include "stages/sign/config.hpp"
@@ -33,12 +34,6 @@ constexpr int kCostBits = 23;
 constexpr int kCentreFractionBits = 16;
 constexpr int kScaleFractionBits = 24;
 constexpr int kSlopeFractionBits = 18;
-
-// Tells the compilers how few bits a value has.
-template <int Bits>
-constexpr int32_t narrow(int32_t value) {
-  return static_cast<int32_t>(static_cast<uint32_t>(value) << (32 - Bits)) >> (32 - Bits);
-}
 
 // 1 / (2 sigma^2). Every leaf that passes is_sampler_width lies in [1/2, 1).
 inline uint32_t gaussian_scale(Binary64 inverse_sigma) {
@@ -69,15 +64,32 @@ base_bounds:
   return (static_cast<uint32_t>(__builtin_clz(thermometer)) & 31U) ^ 31U;
 }
 
+// What the fast path needs of a leaf.
+struct Width {
+  uint32_t scale;      // 1 / (2 sigma^2)
+  uint32_t log_ratio;  // ln(sigma / sigma_min)
+};
+
+inline Width width_of(Binary64 inverse_sigma, Degree degree) {
+#pragma HLS INLINE
+  return {gaussian_scale(inverse_sigma),
+          uint32_t{kLogSigma[inverse_sigma.fraction() >> (52 - kWidthIndexBits)]} -
+              (degree.is_1024 ? kLogSigmaMin[1] : kLogSigmaMin[0])};
+}
+
+// z^2 / (2 sigma^2), for a `size` of |z|.
+inline uint32_t spread_cost(uint32_t size, uint32_t scale) {
+#pragma HLS INLINE
+  return within<kScaleFractionBits - 1>(scale) * within<9>(kSquares[within<5>(size)]) >>
+         (kScaleFractionBits - kCostFractionBits);
+}
+
 // The terms of the cost that are free of the centre.
 inline int32_t fixed_cost(uint32_t z0, bool positive, Binary64 inverse_sigma, Degree degree) {
 #pragma HLS INLINE
-  const uint32_t square = (positive ? kSquares[(z0 + 1) % 32] : kSquares[z0]) % 512U;
-  const uint32_t spread =
-      gaussian_scale(inverse_sigma) * square >> (kScaleFractionBits - kCostFractionBits);
-  const uint32_t width = kLogSigma[inverse_sigma.fraction() >> (52 - kWidthIndexBits)] -
-                         (degree.is_1024 ? kLogSigmaMin[1] : kLogSigmaMin[0]);
-  return narrow<kCostBits>(static_cast<int32_t>(spread + (width - kBaseCredit[z0])));
+  const Width width = width_of(inverse_sigma, degree);
+  const uint32_t spread = spread_cost(positive ? z0 + 1 : z0, width.scale);
+  return narrow<kCostBits>(static_cast<int32_t>(spread + (width.log_ratio - kBaseCredit[z0])));
 }
 
 // Its edges are those of its comparison byte, less its fixed cost.
@@ -90,22 +102,42 @@ struct Trial {
   uint16_t end;  // the position after its first comparison byte
 };
 
-inline Trial make_trial(uint32_t z0, bool positive, uint32_t byte, uint16_t end,
-                        Binary64 inverse_sigma, Degree degree) {
+// What a trial takes from the stream.
+struct Draw {
+  uint32_t z0;
+  bool positive;
+  uint32_t byte;
+  uint16_t end;
+};
+
+inline uint16_t trial_start(uint16_t position) {
 #pragma HLS INLINE
-  const int32_t cost = fixed_cost(z0, positive, inverse_sigma, degree);
-  return {narrow<kCostBits>(static_cast<int32_t>(kInnerEdge[byte]) - cost),
-          narrow<kCostBits>(static_cast<int32_t>(kOuterEdge[byte]) - cost),
-          static_cast<int8_t>(positive ? z0 + 1 : 0 - z0),
-          byte == 0 || byte == 255,
-          byte == 255,
-          end};
+  const bool in_tail = position % kBufferBytes >= kBufferTail;
+  return in_tail ? (position / kBufferBytes + 1) * kBufferBytes : position;
 }
 
-struct Trials {
-  Trial lane[kTrialLanes];
+inline Draw draw_from(StreamBytes bytes, uint16_t start) {
+#pragma HLS INLINE
+  return {base_sample(bytes.low, bytes.high & 0xFFU), (bytes.high >> 8 & 1) != 0,
+          bytes.high >> 16 & 0xFFU, static_cast<uint16_t>(start + kTrialBytes)};
+}
+
+inline Trial make_trial(Draw draw, int32_t cost) {
+#pragma HLS INLINE
+  return {narrow<kCostBits>(static_cast<int32_t>(kInnerEdge[draw.byte]) - cost),
+          narrow<kCostBits>(static_cast<int32_t>(kOuterEdge[draw.byte]) - cost),
+          static_cast<int8_t>(draw.positive ? draw.z0 + 1 : 0 - draw.z0),
+          draw.byte == 0 || draw.byte == 255,
+          draw.byte == 255,
+          draw.end};
+}
+
+template <int Lanes>
+struct TrialLanes {
+  Trial lane[Lanes];
   uint32_t scale;
 };
+using Trials = TrialLanes<kTrialLanes>;
 
 // The next trials, on the guess that none of them compares a second byte.
 template <uint32_t RingRows>
@@ -117,18 +149,16 @@ Trials draw_trials(const uint64_t ring[kRingBanks][RingRows], uint16_t position,
 draw_trials:
   for (int i = 0; i < kTrialLanes; ++i) {
 #pragma HLS PIPELINE II=1
-    const bool in_tail = position % kBufferBytes >= kBufferTail;
-    const uint16_t start = in_tail ? (position / kBufferBytes + 1) * kBufferBytes : position;
-    position = start + kTrialBytes;
-    const StreamBytes bytes = bytes_at(ring, start);
+    const uint16_t start = trial_start(position);
+    const Draw draw = draw_from(bytes_at<RingRows>(ring, 0, start), start);
+    position = draw.end;
   shift_trials:
     for (int lane = 1; lane < kTrialLanes; ++lane) {
 #pragma HLS UNROLL
       trials.lane[lane - 1] = trials.lane[lane];
     }
     trials.lane[kTrialLanes - 1] =
-        make_trial(base_sample(bytes.low, bytes.high & 0xFFU), (bytes.high >> 8 & 1) != 0,
-                   bytes.high >> 16 & 0xFFU, position, inverse_sigma, degree);
+        make_trial(draw, fixed_cost(draw.z0, draw.positive, inverse_sigma, degree));
     trials.scale = gaussian_scale(inverse_sigma);
   }
   return trials;
@@ -171,11 +201,12 @@ struct Verdicts {
   uint32_t in_doubt;
 };
 
-inline Verdicts judge(const Trials& trials, Centre centre) {
+template <int Lanes>
+Verdicts judge(const TrialLanes<Lanes>& trials, Centre centre) {
 #pragma HLS INLINE
   Verdicts verdicts = {0, 0};
 judge_lanes:
-  for (int lane = 0; lane < kTrialLanes; ++lane) {
+  for (int lane = 0; lane < Lanes; ++lane) {
 #pragma HLS UNROLL
     const Trial trial = trials.lane[lane];
     const int32_t cost = centre_cost(trial.z, centre.fraction, trials.scale);

@@ -120,6 +120,7 @@ DESCRIPTIONS = {
     "presign": Core(0xA00A_0000, 50_000_000, _PRESIGN, (512,)),
     "sign_online": Core(0xA00C_0000, 5_000_000, _SIGN_ONLINE, (512,)),
     "verify_online": Core(0xA00E_0000, 1_000_000, _VERIFY_ONLINE, (512,)),
+    "sign_batch": Core(0xA012_0000, 50_000_000, _FROM_THE_TREE),
 }
 CORES = tuple(DESCRIPTIONS)
 DEFAULT_CORES = CORES[:4]  # the default overlay's
