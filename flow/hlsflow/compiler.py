@@ -11,12 +11,13 @@ from .elaborate.registers import integer
 from .elaborate.variables import Datum, Pointer, Variable
 from .emit.report import Report, describe
 from .emit.top_module import emit_design
-from .errors import FlowError
+from .errors import INTERNAL, FlowError, Location
 from .front.clang import compile_to_ir
 from .front.interfaces import Interface, find_top, read_interface
-from .front.ir import Function
+from .front.ir import Function, Module
 from .front.ir_reader import read_module
 from .front.layout import Array, Scalar
+from .front.pragmas import Pragma
 from .graph import Graph, Op, Unit, Value
 from .schedule.prune import prune
 from .schedule.scheduler import schedule
@@ -42,15 +43,27 @@ def compile_top(
     if not 1 <= clock_mhz <= 1000:
         raise FlowError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
     text, pragmas = compile_to_ir(Path(source), [Path(d) for d in include_dirs], defines, clang)
-    module = read_module(text)
+    graph = Graph()
+    try:
+        return _compile(read_module(text), pragmas, top, graph, clock_mhz)
+    except FlowError as error:
+        raise FlowError(error.reason, error.location or _last_place(graph)) from None
+    except (AssertionError, LookupError, RuntimeError, StopIteration, ValueError) as error:
+        reason = f"{INTERNAL} ({error!r}): write it more plainly, and please report it"
+        raise FlowError(reason, _last_place(graph)) from error
+
+
+def _last_place(graph: Graph) -> Location | None:
+    return graph.location if graph.location.line else None
+
+
+def _compile(
+    module: Module, pragmas: list[Pragma], top: str, graph: Graph, clock_mhz: float
+) -> Design:
     function = find_top(module, top)
     interface = read_interface(function, pragmas)
-    graph = Graph()
     elaborator = Elaborator(module, pragmas, graph)
-    try:
-        unit, returned = _elaborate(elaborator, function, interface)
-    except FlowError as error:
-        raise FlowError(error.reason, error.location or graph.location) from None
+    unit, returned = _elaborate(elaborator, function, interface)
     prune(graph, unit)
     schedule(graph, elaborator.context.conditions, unit, 1000 / clock_mhz)
     verilog = emit_design(graph, unit, interface, returned)

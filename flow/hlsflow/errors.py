@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+INTERNAL = "the flow itself failed on this"
+
 
 class Location(NamedTuple):
     file: str

@@ -1,5 +1,7 @@
 """Turns bus accesses into requests: one for a whole loop where it can, else one for each."""
 
+from collections.abc import Callable
+
 from ..errors import FlowError
 from ..graph import (
     BusPointer,
@@ -8,6 +10,7 @@ from ..graph import (
     Op,
     Unit,
     Value,
+    as_int,
     constant,
     sign_extend,
     unsigned_width,
@@ -45,7 +48,8 @@ def request_transfers(context: Context, unit: Unit) -> tuple[list[Node], list[No
             raise FlowError(
                 f"this access to '{node.pointer.name}' is no burst. In a pipeline it must be the"
                 " only one of its direction on its bundle, at [base + i], in every iteration of a"
-                " loop that counts up by one and has no other exit",
+                " loop that counts up by one and has no other exit. An index that may wrap is no"
+                " burst: copy the buffer to an array first",
                 node.location,
             )
         else:
@@ -88,7 +92,8 @@ def _as_burst(
         return None
     if any(bundle in callee.resources() for callee in loop.callees()):
         return None
-    first, count = _first_value(context, loop, index), _trip_count(context, loop)
+    count = _trip_count(context, loop)
+    first = _first_value(context, loop, index, count)
     return [first, count] if first and count else None
 
 
@@ -96,8 +101,10 @@ def _is_invariant(context: Context, loop: Unit, value: Value) -> bool:
     return all(node.unit is not loop for node in context.graph.owners(value))
 
 
-def _first_value(context: Context, loop: Unit, value: Value) -> Value | None:
-    """What a value is in the first iteration, if it grows by one in each."""
+def _first_value(
+    context: Context, loop: Unit, value: Value, trips: Value | None = None
+) -> Value | None:
+    """What a value is in the first iteration, if it grows by one in each and never wraps."""
     build = context.build
     for carry in loop.carries:
         assert carry.partner
@@ -106,17 +113,44 @@ def _first_value(context: Context, loop: Unit, value: Value) -> Value | None:
             if value[:1] == phi.out[:1] and value == extend(phi.out, len(value)) and phi.args:
                 wide = extend(phi.out, max(width, INDEX_BITS))
                 if carry.args[0] == build.add(wide, constant(1, len(wide)))[:width]:
-                    return extend(phi.args[0], len(value))
+                    top = (1 << width - (extend is sign_extend)) - 1
+                    if width >= INDEX_BITS or _stays_below(context, loop, phi, extend, top, trips):
+                        return extend(phi.args[0], len(value))
     found = context.sums.get(value[: unsigned_width(value)])
     if found is None:
         return None
     op, a, b = found
     if op is Op.ADD and _is_invariant(context, loop, a):
         a, b = b, a
-    first = _first_value(context, loop, a) if _is_invariant(context, loop, b) else None
+    first = _first_value(context, loop, a, trips) if _is_invariant(context, loop, b) else None
     if first is None:
         return None
     return zero_extend((build.add if op is Op.ADD else build.subtract)(first, b), len(value))
+
+
+def _stays_below(
+    context: Context,
+    loop: Unit,
+    counter: Node,
+    extend: Callable[[Value, int], Value],
+    top: int,
+    trips: Value | None,
+) -> bool:
+    """Whether a narrow counter is at most `top` in the last iteration, without having wrapped."""
+    kind, tested, bound = context.comparisons.get(loop.goes_on_bit, ("", (), ()))
+    if kind and kind != "ne" and tested == extend(counter.out, len(tested)):
+        is_signed = extend is sign_extend
+        fits = bound == extend(bound[: len(counter.out)], len(bound))
+        limit = as_int(bound)
+        is_strict = kind.endswith("lt") or (limit is not None and limit < top)
+        if fits and is_strict and (kind[0] == "s" or not is_signed):
+            return True
+    first = extend(counter.args[0], INDEX_BITS)
+    return trips is not None and _most(first) + _most(trips) - 1 <= top
+
+
+def _most(value: Value) -> int:
+    return sum(1 << place for place, bit in enumerate(value) if bit)
 
 
 def _trip_count(context: Context, loop: Unit) -> Value | None:

@@ -8,20 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 
 from ..errors import FlowError
 from ..front.ir import Function, Parameter
-from ..front.layout import Type, leaves, part_at
+from ..front.layout import leaves
 from ..graph import Node, Op, Unit, Value
 from .bursts import request_transfers
 from .conditions import ALWAYS
 from .context import Context, Path
 from .memory import Memory
 from .variables import Datum, Pointer, Target, Variable
+from .windows import Window, covering, window_at
 
 _VARIES = 2  # in a pattern, in place of a bit that is not the same constant in every call
 
-Place = tuple[Variable, int, tuple[int, ...]]  # a target with only the strides of its indices
+# A target with only the strides of its indices.
+Place = tuple[Variable, int, tuple[int, ...], frozenset[int]]
 Port = tuple[int, str, Place | None, int]  # parameter, role, place, offset or stride
 
 
@@ -30,7 +33,7 @@ class Signature:
     """The arguments of one call, or the pattern that all calls of an instance fit."""
 
     ports: dict[Port, Value] = field(default_factory=dict)
-    copies: dict[int, Type] = field(default_factory=dict)  # of register parameters
+    copies: dict[int, Window] = field(default_factory=dict)  # of register parameters
 
     def variables(self) -> set[Variable]:
         return {place[0] for _, _, place, _ in self.ports if place}
@@ -44,8 +47,8 @@ class Signature:
             pairs = zip(self.ports.get(port, absent), other.ports.get(port, absent), strict=True)
             ports[port] = tuple(x if x == y and x < _VARIES else _VARIES for x, y in pairs)
         copies = {
-            index: min(type_, self.copies.get(index, type_), key=lambda each: each.size)
-            for index, type_ in (self.copies | other.copies).items()
+            index: covering(self.copies.get(index, window), window)
+            for index, window in (self.copies | other.copies).items()
         }
         return Signature(ports, copies)
 
@@ -56,7 +59,7 @@ class Instance:
     unit: Unit
     inputs: dict[Port, Value]
     returned: Datum | None
-    written: dict[tuple[int, int], Datum]  # by parameter and offset
+    written: dict[tuple[int, int], Datum]  # by parameter, and distance from where it points
     named: set[Variable]
 
 
@@ -72,7 +75,7 @@ class Calls:
         self._shared_names: dict[Path, set[str]] = {}
         self._instances: dict[Path, Instance] = {}
         self._patterns: dict[Path, Signature] = {}
-        self._copies: dict[tuple[Path, int, Type], Variable] = {}
+        self._copies: dict[tuple[Path, int, Window], Variable] = {}
         self._made: dict[Node, tuple[Path, Signature, Instance]] = {}
 
     def share(self, name: str) -> None:
@@ -104,8 +107,10 @@ class Calls:
         for (index, offset), datum in instance.written.items():
             address = arguments[index]
             assert isinstance(address, Pointer)
-            self._check_alone(function, arguments, index, pattern)
-            self._memory.store(self._memory.step(address, offset, (1, 0)), outside(_plain(datum)))
+            own = actual.copies[index]
+            if 0 <= own.anchor + offset < own.type.size:
+                self._check_alone(function, arguments, index, actual)
+                self._memory.store(self._memory.beside(address, offset), outside(_plain(datum)))
         return None if instance.returned is None else outside(_plain(instance.returned))
 
     def settle(self, top: Unit) -> bool:
@@ -129,15 +134,16 @@ class Calls:
             if isinstance(argument, tuple):
                 signature.ports[index, "value", None, 0] = argument
             elif _is_copied(parameter, argument):
-                target = argument.options[0][1]
-                type_ = part_at(target.variable.type, target.offset, parameter.referent_size)
-                if known and index in known.copies and known.copies[index].size < type_.size:
-                    type_ = known.copies[index]
-                signature.copies[index] = type_
-                for leaf in leaves(type_, 0, type_.size):
-                    cell = self._memory.step(argument, leaf.offset, (1, 0))
-                    if (value := self._memory.load(cell, leaf.type.size)) is not None:
-                        signature.ports[index, "cell", None, leaf.offset] = _plain(value)
+                size = parameter.referent_size
+                own = reduce(covering, (window_at(target, size) for _, target in argument.options))
+                shared = covering(known.copies.get(index, own), own) if known else own
+                signature.copies[index] = own
+                for leaf in leaves(shared.type, 0, shared.type.size):
+                    distance = leaf.offset - shared.anchor
+                    if 0 <= own.anchor + distance < own.type.size:
+                        cell = self._memory.beside(argument, distance)
+                        if (value := self._memory.load(cell, leaf.type.size)) is not None:
+                            signature.ports[index, "cell", None, distance] = _plain(value)
             else:
                 self._describe_places(index, argument, signature)
         return signature
@@ -145,7 +151,8 @@ class Calls:
     def _describe_places(self, index: int, pointer: Pointer, signature: Signature) -> None:
         context, ports = self._context, signature.ports
         for condition, target in context.targets(pointer):
-            place = (target.variable, target.offset, tuple(stride for stride, _ in target.indices))
+            strides = tuple(stride for stride, _ in target.indices)
+            place = (target.variable, target.offset, strides, target.roaming)
             others = context.conditions.without(context.condition, condition)
             chosen = context.conditions.selector(condition, others)
             before = ports.get((index, "chosen", place, 0), (0,))
@@ -174,18 +181,21 @@ class Calls:
             inputs[port] = tuple(next(fresh) if bit == _VARIES else bit for bit in bits)
             unit.inputs.append(node.out)
         copies = {}
-        for index, type_ in pattern.copies.items():
+        for index, window in pattern.copies.items():
             name = function.parameters[index].name[1:].split(".")[0]
-            new = Variable(name, type_, is_parameter_copy=True)
-            copies[index] = self._copies.setdefault((key, index, type_), new)
+            new = Variable(
+                name, window.type, is_parameter_copy=True, is_partial_copy=window.is_partial
+            )
+            copy = self._copies.setdefault((key, index, window), new)
+            copies[index] = Target(copy, window.anchor)
         arguments = [self._argument(i, inputs, copies) for i in range(len(function.parameters))]
         mark = context.writes
         returned = self._inline(function, arguments, key)
         written = {
-            (index, offset): context.state[copy][offset]
+            (index, offset - copy.offset): context.state[copy.variable][offset]
             for index, copy in copies.items()
-            for offset, when in copy.written_at.items()
-            if when > mark and offset in context.state[copy]
+            for offset, when in copy.variable.written_at.items()
+            if when > mark and offset in context.state[copy.variable]
         }
         context.export(unit, map(_plain, [*written.values(), returned or ()]))
         request_transfers(context, unit)
@@ -193,14 +203,12 @@ class Calls:
         named, context.named = context.named, named
         return Instance(pattern, unit, inputs, returned, written, named)
 
-    def _argument(
-        self, index: int, inputs: dict[Port, Value], copies: dict[int, Variable]
-    ) -> Datum:
+    def _argument(self, index: int, inputs: dict[Port, Value], copies: dict[int, Target]) -> Datum:
         mine = {port[1:]: value for port, value in inputs.items() if port[0] == index}
         options = tuple(
             (
                 bit[0],
-                Target(place[0], place[1], tuple((s, mine["index", place, s]) for s in place[2])),
+                Target(*place[:2], tuple((s, mine["index", place, s]) for s in place[2]), place[3]),
             )
             for (role, place, _), bit in mine.items()
             if role == "chosen" and place
@@ -208,8 +216,10 @@ class Calls:
         if index in copies:
             if options:
                 raise FlowError("one parameter cannot take both registers and a memory")
-            self._context.state[copies[index]] = {at: value for (_, _, at), value in mine.items()}
-            return Pointer.to(copies[index])
+            copy = copies[index]
+            cells = {copy.offset + at: value for (_, _, at), value in mine.items()}
+            self._context.state[copy.variable] = dict(cells)
+            return Pointer(((1, copy),))
         return Pointer((*options[:-1], (1, options[-1][1]))) if options else mine["value", None, 0]
 
     @staticmethod
@@ -217,16 +227,21 @@ class Calls:
         function: Function, arguments: list[Datum], index: int, pattern: Signature
     ) -> None:
         """Copying in and out is right only if no other argument reaches the same registers."""
-        spans = {
-            i: (target.variable, target.offset, target.offset + type_.size)
-            for i, type_ in pattern.copies.items()
+        spans = [
+            (i, target.variable, *_span(target, window))
+            for i, window in pattern.copies.items()
             if isinstance(argument := arguments[i], Pointer)
             and not function.parameters[i].copied_type
             for _, target in argument.options
-        }
-        variable, start, end = spans.pop(index)
-        if any(v is variable and first < end and start < last for v, first, last in spans.values()):
-            raise FlowError(f"'{function.name}' writes '{variable.name}', and gets it twice")
+        ]
+        for _, variable, start, end in (span for span in spans if span[0] == index):
+            if any(i != index and v is variable and a < end and start < b for i, v, a, b in spans):
+                raise FlowError(f"'{function.name}' writes '{variable.name}', and gets it twice")
+
+
+def _span(target: Target, window: Window) -> tuple[int, int]:
+    start = target.offset - window.anchor
+    return (0, target.variable.type.size) if target.indices else (start, start + window.type.size)
 
 
 def _is_copied(parameter: Parameter, pointer: Pointer) -> bool:

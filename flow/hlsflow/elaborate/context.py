@@ -6,7 +6,7 @@ from ..errors import FlowError
 from ..graph import Condition, Graph, Node, Op, Unit, Value, unsigned_width
 from .arithmetic import Arithmetic
 from .conditions import ALWAYS, Conditions
-from .variables import Datum, Pointer, State, Target, Variable
+from .variables import UNKNOWN_POINTER, Datum, Pointer, State, Target, Variable
 
 Path = tuple[object, ...]  # names one copy of some code: the calls and iterations that lead to it
 
@@ -73,6 +73,8 @@ class Context:
             return self.build.mux(select, if_set, if_clear)
         if isinstance(if_set, tuple) or isinstance(if_clear, tuple):
             raise FlowError("pointers cannot be turned into integers, or back")
+        if UNKNOWN_POINTER in (if_set, if_clear):
+            return UNKNOWN_POINTER
         first = [(self.build.and_((select,), (bit,))[0], each) for bit, each in if_set.options]
         return Pointer((*first, *if_clear.options))
 

@@ -125,7 +125,9 @@ class Elaborator:
         return pending
 
     def _run_loop(self, frame: Frame, loop: Loop, entry: Edge) -> list[Edge]:
-        if not (frame.unrolls or "UNROLL" in loop.pragmas or self.context.unit.kind == "pipeline"):
+        # Only the loops that clang writes itself, to initialise an array, carry values in phis.
+        unrolls = frame.unrolls or "UNROLL" in loop.pragmas or bool(entry.values)
+        if not (unrolls or self.context.unit.kind == "pipeline"):
             return self._loops.build(
                 loop, frame.path, entry, lambda edge: self._run(frame, edge, loop.last, loop)
             )

@@ -8,7 +8,7 @@ from ..graph import Op, Value, as_int, constant, sign_extend, zero_extend
 from .context import Context
 from .memory import Memory
 from .registers import integer
-from .variables import Datum, Pointer
+from .variables import UNKNOWN_POINTER, Datum, Pointer
 
 _MIRRORED = {"ugt": "ult", "uge": "ule", "sgt": "slt", "sge": "sle"}
 
@@ -36,6 +36,8 @@ def evaluate(
 
 
 def pointer(datum: Datum) -> Pointer:
+    if datum == UNKNOWN_POINTER:
+        raise FlowError("this pointer is unset, or changes round a loop: index the array instead")
     if not isinstance(datum, Pointer):
         raise FlowError("pointers cannot be turned into integers, or back")
     return datum
@@ -45,9 +47,7 @@ def _load(memory: Memory, instruction: Instruction, address: Pointer) -> Datum:
     datum = memory.load(address, instruction.type.size)
     if instruction.type != POINTER:
         return zero_extend(integer(datum or ()), bits_of(instruction.type))
-    if datum is None:
-        raise FlowError("this pointer is unset, or changes round a loop: index the array instead")
-    return datum
+    return pointer(datum or UNKNOWN_POINTER)
 
 
 def _store(context: Context, memory: Memory, datum: Datum, address: Pointer) -> None:
@@ -61,11 +61,11 @@ def _store(context: Context, memory: Memory, datum: Datum, address: Pointer) -> 
 
 def _element(memory: Memory, instruction: Instruction, operands: list[Datum]) -> Pointer:
     type_ = instruction.type
-    address = memory.step(pointer(operands[0]), type_.size, integer(operands[1]))
+    address = memory.step(pointer(operands[0]), type_.size, integer(operands[1]), roams=True)
     for index in map(integer, operands[2:]):
         if isinstance(type_, Struct):
             type_, offset = member(type_, as_int(index) or 0)
-            address = memory.step(address, offset, (1, 0))
+            address = memory.beside(address, offset)
         else:
             type_ = member(type_, 0)[0]
             address = memory.step(address, type_.size, index)
@@ -96,7 +96,8 @@ def _comparable(a: Datum, b: Datum) -> tuple[Value, Value]:
     (_, first), (_, second), *more = a.options + pointer(b).options
     if more or first.variable is not second.variable or first.indices != second.indices:
         raise FlowError("these pointers cannot be compared: compare indices instead")
-    return constant(first.offset, 64), constant(second.offset, 64)
+    lowest = min(first.offset, second.offset)
+    return constant(first.offset - lowest, 64), constant(second.offset - lowest, 64)
 
 
 def _compare(context: Context, kind: str, a: Value, b: Value) -> int:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from ..errors import FlowError
 from ..front.control_flow import Loop
-from ..front.layout import VOID, leaves
+from ..front.layout import VOID, Scalar, leaves
 from ..front.pragmas import Pragma
 from ..graph import Condition, Node, Op, Unit, Value
 from .bursts import request_transfers
 from .conditions import ALWAYS
 from .context import Context, Path
-from .variables import Datum, State, Variable
+from .registers import integer
+from .variables import UNKNOWN_POINTER, Datum, Pointer, State, Variable
 
 Cell = tuple[Variable, int]
 _PHIS = Variable("", VOID)  # holds an edge's values while states are merged
@@ -84,8 +85,10 @@ class Loops:
         for variable, offset in written:
             cells = state[variable] = dict(state.get(variable, {}))
             first = cells.pop(offset, None)
-            scalar = next(leaves(variable.type, offset, offset + 1)).type
-            if not scalar.is_pointer:
+            scalar = _scalar_at(variable, offset)
+            if scalar.is_pointer or isinstance(first, Pointer):
+                cells[offset] = UNKNOWN_POINTER
+            else:
                 args = [first] if isinstance(first, tuple) else []
                 phi = phis[variable, offset] = self._context.graph.add(
                     Op.PHI, args, 8 * scalar.size, unit
@@ -99,8 +102,7 @@ class Loops:
         unit.goes_on, unit.goes_on_bit = again.condition, context.conditions.to_bit(again.condition)
         for (variable, offset), phi in phis.items():
             value = again.state.get(variable, {}).get(offset, phi.out)
-            assert isinstance(value, tuple)
-            unit.carries.append(context.graph.add(Op.CARRY, [value], 0, unit))
+            unit.carries.append(context.graph.add(Op.CARRY, [integer(value)], 0, unit))
             unit.carries[-1].partner = phi
         if unit.kind == "pipeline":
             for variable, distance in self._claims.get(unit, {}).items():
@@ -131,6 +133,8 @@ class Loops:
                 state.setdefault(variable, {}).pop(offset, None)
                 if value:
                     state[variable][offset] = outside(value)
+                elif offset in edge.state.get(variable, {}):
+                    state[variable][offset] = UNKNOWN_POINTER
             here = conditions.both(rest, conditions.of_bit(selector))
             rest = conditions.without(rest, here)
             edges.append(Edge(edge.target, here, state))
@@ -145,6 +149,10 @@ def _new_unit(loop: Loop, parent: Unit) -> Unit:
     if ii < 1:
         raise FlowError("II must be at least 1", pipeline.location)
     return Unit("pipeline", loop.label, loop.location, parent.nesting + 1, ii)
+
+
+def _scalar_at(variable: Variable, offset: int) -> Scalar:
+    return next(leaves(variable.type, offset, offset + 1)).type
 
 
 def _integer_in(state: State, cell: Cell) -> Value:

@@ -1,11 +1,13 @@
 """Loads, stores and copies through pointers, whatever storage lies behind them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from ..errors import FlowError
 from ..front.layout import Leaf, leaves
-from ..graph import Condition, Op, Value, address_bits, as_int, constant, sign_extend
-from . import rams, registers
+from ..graph import Condition, Op, Value, address_bits, constant
+from . import places, rams, registers
 from .context import Context
 from .roms import Roms
 from .variables import INDEX_BITS, MAX_REGISTER_ARRAY, Datum, Pointer, Target
@@ -18,21 +20,19 @@ class Memory:
         self._context = context
         self._roms = Roms(context)
 
-    def step(self, pointer: Pointer, stride: int, index: Value) -> Pointer:
-        """Move a pointer by `index` elements of `stride` bytes."""
-        index = sign_extend(index, INDEX_BITS)
-        number = as_int(index)
+    def step(self, pointer: Pointer, stride: int, index: Value, roams: bool = False) -> Pointer:
+        """Move a pointer by `index` elements of `stride` bytes: as a subscript does, or freely."""
+        return Pointer(
+            tuple(
+                (bit, places.moved(self._context, target, stride, index, roams))
+                for bit, target in pointer.options
+            )
+        )
 
-        def moved(target: Target) -> Target:
-            if number is not None:
-                distance = stride * (number - (index[-1] << INDEX_BITS))
-                return Target(target.variable, target.offset + distance, target.indices)
-            indices = dict(target.indices)
-            before = indices.get(stride)
-            indices[stride] = self._context.add(before, index) if before else index
-            return Target(target.variable, target.offset, tuple(indices.items()))
-
-        return Pointer(tuple((bit, moved(target)) for bit, target in pointer.options))
+    def beside(self, pointer: Pointer, distance: int) -> Pointer:
+        """The place a constant number of bytes away."""
+        options = pointer.options
+        return Pointer(tuple((bit, replace(t, offset=t.offset + distance)) for bit, t in options))
 
     def load(self, pointer: Pointer, size: int) -> Datum | None:
         """None where nothing was ever written."""
@@ -73,28 +73,26 @@ class Memory:
                 raise FlowError("copy from or to an m_axi port in a loop, an element at a time")
             pieces = [(0, size)]
         else:
-            start = targets[0].offset
-            pieces = [
-                (max(leaf.offset - start, 0), min(leaf.type.size, start + size - leaf.offset))
-                for leaf in leaves(targets[0].variable.type, start, start + size)
-            ]
+            pieces = _pieces([target for _, target in destination.options], size)
         if len(pieces) > MAX_REGISTER_ARRAY and not targets[0].variable.in_registers:
             raise FlowError(f"the RAM '{targets[0].variable.name}' needs a loop to fill it")
         values = [
-            self.load(self.step(source, at, (1, 0)), length)
+            self.load(self.beside(source, at), length)
             if isinstance(source, Pointer)
             else constant(source, 8) * length
             for at, length in pieces
         ]
         for (at, _), value in zip(pieces, values, strict=True):
             if value is not None:
-                self.store(self.step(destination, at, (1, 0)), value)
+                self.store(self.beside(destination, at), value)
 
     def _scalars(self, target: Target, size: int) -> Iterator[tuple[Leaf, list[Value]]]:
         """Each scalar of an access, with its index in every dimension."""
-        for leaf in leaves(target.variable.type, target.offset, target.offset + size):
+        places.check_inside(target, size)
+        for declared in leaves(target.variable.type, target.offset, target.offset + size):
+            leaf, terms = places.locate(self._context, target, declared)
             indices = [constant(dimension.position, INDEX_BITS) for dimension in leaf.dimensions]
-            for place, index in registers.variable_dimensions(target, leaf).items():
+            for place, index in terms.items():
                 indices[place] = self._context.build.add(indices[place], index)
             lengths = (address_bits(dimension.length) for dimension in leaf.dimensions)
             yield leaf, [index[:bits] for index, bits in zip(indices, lengths, strict=True)]
@@ -105,6 +103,7 @@ class Memory:
             return registers.read(self._context, target, size)
         bits = [0] * (8 * size)
         if variable.bus:
+            _check_one_element(target, size)
             start = target.offset - target.offset % variable.type.size
             registers.splice(bits, target.offset, self._read_bus(target, condition), start)
             return tuple(bits)
@@ -151,6 +150,7 @@ class Memory:
     def _write_bus(self, target: Target, value: Value, condition: Condition) -> None:
         """Writes of an element's fields, one after another, become one write."""
         context, variable = self._context, target.variable
+        _check_one_element(target, len(value) // 8)
         index, size = self._bus_index(target), variable.type.size
         last = next((node for node in reversed(context.unit.effects) if node.pointer), None)
         if not (last and last.op is Op.BUS_WRITE and UNWRITTEN in last.args[1]):
@@ -161,3 +161,26 @@ class Memory:
         bits = list(last.args[1])
         registers.splice(bits, 0, value, target.offset % size)
         last.args[1] = tuple(bits)
+
+
+def _pieces(destinations: list[Target], size: int) -> list[tuple[int, int]]:
+    """The start and length of each stretch of a copy that lies in one scalar. Padding has none."""
+    spans = set()
+    for target in destinations:
+        places.check_inside(target, size)
+        for leaf in leaves(target.variable.type, target.offset, target.offset + size):
+            start = leaf.offset - target.offset
+            spans.add((max(start, 0), min(start + leaf.type.size, size)))
+    if len(destinations) > 1:
+        spans = {
+            (start, end)
+            for start, end in pairwise(sorted({edge for span in spans for edge in span}))
+            if any(first <= start < last for first, last in spans)
+        }
+    return [(start, end - start) for start, end in sorted(spans)]
+
+
+def _check_one_element(target: Target, size: int) -> None:
+    element = target.variable.type.size
+    if target.offset % element + size > element:
+        raise FlowError(f"access '{target.variable.name}' one element at a time, by its own type")

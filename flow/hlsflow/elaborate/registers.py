@@ -1,26 +1,17 @@
 """Reads and writes of variables that live in registers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..errors import FlowError
-from ..front.layout import Leaf, Scalar, leaves
+from ..front.layout import Scalar, leaves
 from ..graph import Value, address_bits, constant, zero_extend
+from . import places
 from .context import Context
 from .variables import Datum, Pointer, Target, Variable
 
 
-def variable_dimensions(target: Target, leaf: Leaf) -> dict[int, Value]:
-    """The variable part of each dimension's index, by the dimension's place above the scalar."""
-    found = {}
-    for stride, index in target.indices:
-        places = [i for i, dim in enumerate(leaf.dimensions) if dim.stride == stride]
-        if not places:
-            raise FlowError(f"this index steps outside an array of '{target.variable.name}'")
-        found[max(places, key=lambda i: leaf.dimensions[i].length)] = index
-    return found
-
-
-def _indexed(target: Target) -> tuple[int, range, Value, Target]:
+def _indexed(context: Context, target: Target) -> tuple[int, range, Value, Target]:
     """The stride, range and value of a target's first variable index, and the rest of it."""
     variable = target.variable
     if not (variable.pragmas("ARRAY_PARTITION") or variable.is_parameter_copy):
@@ -28,21 +19,23 @@ def _indexed(target: Target) -> tuple[int, range, Value, Target]:
             f"'{variable.name}' has a variable index: give it ARRAY_PARTITION for registers,"
             " or BIND_STORAGE for a RAM"
         )
-    leaf = next(leaves(variable.type, target.offset, variable.type.size))
-    place, index = next(iter(variable_dimensions(target, leaf).items()))
+    first = next(leaves(variable.type, target.offset, variable.type.size))
+    leaf, terms = places.locate(context, target, first)
+    (place, index), *others = terms.items()
     stride, length, position = leaf.dimensions[place]
-    rest = Target(variable, target.offset, target.indices[1:])
+    rest = replace(target, indices=tuple((leaf.dimensions[i].stride, v) for i, v in others))
     return stride, range(-position, length - position), index[: address_bits(length)], rest
 
 
 def _moved(target: Target, distance: int) -> Target:
-    return Target(target.variable, target.offset + distance, target.indices)
+    return replace(target, offset=target.offset + distance)
 
 
 def read(context: Context, target: Target, size: int) -> Datum | None:
     """None where nothing was ever written."""
+    places.check_inside(target, size)
     if target.indices:
-        stride, steps, index, rest = _indexed(target)
+        stride, steps, index, rest = _indexed(context, target)
         options = {step % (1 << len(index)): _moved(rest, step * stride) for step in steps}
         return _select(
             context, index, lambda n: read(context, options[n], size) if n in options else None
@@ -78,8 +71,9 @@ def _select(context: Context, index: Value, option: Callable[[int], Datum | None
 
 def write(context: Context, target: Target, datum: Datum, enable: int = 1) -> None:
     variable = target.variable
+    places.check_inside(target, 8 if isinstance(datum, Pointer) else len(datum) // 8)
     if target.indices:
-        stride, steps, index, rest = _indexed(target)
+        stride, steps, index, rest = _indexed(context, target)
         for step in steps:
             hit = context.build.equal(index, constant(step, len(index)))
             if hit:
@@ -98,9 +92,9 @@ def _cut(
     variable: Variable, offset: int, datum: Datum, cells: dict[int, Datum]
 ) -> list[tuple[int, Datum]]:
     """The new content of each register that a write touches."""
-    if isinstance(datum, Pointer) or (
-        isinstance(variable.type, Scalar) and len(datum) == 8 * variable.type.size
-    ):
+    if isinstance(datum, Pointer):
+        return [(leaf.offset, datum) for leaf in leaves(variable.type, offset, offset + 8)]
+    if isinstance(variable.type, Scalar) and (offset, len(datum)) == (0, 8 * variable.type.size):
         return [(offset, datum)]
     pieces: list[tuple[int, Datum]] = []
     for leaf in leaves(variable.type, offset, offset + len(datum) // 8):

@@ -40,6 +40,7 @@ class Variable:
     banks: dict[tuple[int, ...], Bank] = field(default_factory=dict)
     written_at: dict[int, int] = field(default_factory=dict)  # of registers, by offset
     is_parameter_copy: bool = False
+    is_partial_copy: bool = False  # its original has neighbours that a pointer could reach
     _in_registers: bool | None = None
 
     def direct(self, pragma: Pragma, offset: int, size: int) -> None:
@@ -150,6 +151,7 @@ class Target:
     variable: Variable
     offset: int = 0
     indices: tuple[tuple[int, Value], ...] = ()
+    roaming: frozenset[int] = frozenset()  # the strides by which pointer arithmetic has moved it
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,9 @@ class Pointer:
     def to(variable: Variable, offset: int = 0) -> Pointer:
         return Pointer(((1, Target(variable, offset)),))
 
+
+# What a loop leaves in a pointer that it assigns. Unlike an unset one, it is not "don't care".
+UNKNOWN_POINTER = Pointer(())
 
 Datum = Value | Pointer
 # The registers of each variable, by offset. A missing one is unset. The inner dictionaries are

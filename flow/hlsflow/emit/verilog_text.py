@@ -12,7 +12,8 @@ LIMITED_FANOUT = f"(* max_fanout = {MAX_FANOUT} *) "
 
 
 def identifier(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
+    name = re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")
+    return f"n{name}" if name[:1].isdigit() else name
 
 
 def unique(name: str, taken: set[str]) -> str:

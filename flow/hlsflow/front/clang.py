@@ -21,6 +21,7 @@ _TO_IR = (
     *("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-stack-protector"),
 )
 _LINE_MARK = re.compile(r'# (\d+) "(.*)"')
+_OPENS_A_LONE_STATEMENT = re.compile(r"(\)|\belse|\bdo)(\s*\w+\s*:)*\s*$")
 _PRAGMA = re.compile(r"\s*#\s*pragma\s+HLS\b(.*)", re.IGNORECASE)
 
 
@@ -48,14 +49,19 @@ def _run(command: list[str], text: str) -> str:
 def _mark_pragmas(text: str) -> tuple[str, list[Pragma]]:
     lines = text.split("\n")
     pragmas: list[Pragma] = []
-    file, number = "", 0
+    file, number, before = "", 0, ""
     for index, line in enumerate(lines):
         if mark := _LINE_MARK.match(line):
             file, number = mark[2], int(mark[1])
             continue
         if found := _PRAGMA.match(line):
             pragmas.append(parse_pragma(found[1], Location(file, number)))
-            lines[index] = _marker_call(len(pragmas) - 1, pragmas[-1])
+            call = _marker_call(len(pragmas) - 1, pragmas[-1])
+            # Where one statement is due, as in a loop without braces, the marker must not be it.
+            is_lone = _OPENS_A_LONE_STATEMENT.search(before)
+            lines[index] = f"if ({call}, false) {{}} else" if is_lone else f"{call};"
+        elif line.strip() and not line.lstrip().startswith("#"):
+            before = line
         number += 1
     return "\n".join(lines), pragmas
 
@@ -68,4 +74,4 @@ def _marker_call(index: int, pragma: Pragma) -> str:
     if variable := pragma.words.get("variable"):
         arguments += [f"sizeof({variable})", f"&({variable})"]
     # The test keeps a constexpr function that holds a pragma usable in constant expressions.
-    return f"__builtin_is_constant_evaluated() ? (void)0 : {MARKER}({', '.join(arguments)});"
+    return f"__builtin_is_constant_evaluated() ? (void)0 : {MARKER}({', '.join(arguments)})"

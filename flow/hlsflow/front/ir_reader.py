@@ -8,7 +8,7 @@ import re
 
 from ..errors import FlowError, Location
 from .ir import Address, Block, Function, Global, Instruction, Literal, Module, Operand, Parameter
-from .layout import POINTER, VOID, Array, Scalar, Struct, Type
+from .layout import POINTER, VOID, Array, Scalar, Struct, Type, leaves
 
 DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 BINARY = ("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", *DIVISIONS)
@@ -80,12 +80,16 @@ class _Line:
                 if token.startswith("%")
                 else Scalar(int(token[1:]))
             )
+            if token.lstrip('%"').startswith("union."):
+                self.known[token] = _without_padding(self.known[token])
         return self.known[token]
 
     def operand(self, type_: Type) -> Operand:
         while not re.match(r"[%@]|-?\d|getelementptr$|null$", self.peek()):
             if self.peek() in _KEYWORDS:
                 return Literal(_KEYWORDS[self.take()], bits_of(type_))
+            if self.peek() in ("ptrtoint", "inttoptr", "icmp", "select", *BINARY, *CASTS):
+                raise FlowError("pointers cannot be turned into integers, or back")
             self.skip_word()
         token = self.take()
         if token == "null":
@@ -126,11 +130,19 @@ class _Line:
         data, index = bytearray(type_.size), 0
         while self.peek() not in ("]", "}", "}>"):
             part = self.data(self.type())
-            offset = member(type_, index)[1]
-            data[offset : offset + len(part)] = part
+            if any(part):
+                offset = member(type_, index)[1]
+                data[offset : offset + len(part)] = part
             index += self.accept(",")
         self.take()
         return bytes(data)
+
+
+def _without_padding(union: Type) -> Type:
+    """clang describes a union by one member, whose padding the others may use."""
+    if sum(leaf.type.bits for leaf in leaves(union, 0, union.size)) == 8 * union.size:
+        return union
+    return Array(Scalar(8 * union.align), union.size // union.align)
 
 
 def _unescape(escape: re.Match[str]) -> str:
@@ -172,7 +184,18 @@ def read_module(text: str) -> Module:
             function.blocks[-1].instructions.append(_read_instruction(line, where))
         elif function and row:
             function.blocks.append(Block("%" + line.take()))
+    _refuse_start_up_code(module)
     return module
+
+
+def _refuse_start_up_code(module: Module) -> None:
+    for symbol, function in module.functions.items():
+        if symbol.startswith("@__cxx_global_var_init"):
+            places = (each.location for block in function.blocks for each in block.instructions)
+            raise FlowError(
+                "hardware runs no initialiser or constructor of a global: make it constexpr",
+                next((place for place in places if place.line), function.location),
+            )
 
 
 def _read_debug_info(text: str) -> tuple[dict[str, Location], dict[str, str]]:
@@ -210,7 +233,8 @@ def _plain_name(symbol: str) -> str:
         length, rest = int(found[1]), found[2]
         if len(rest) >= length and re.fullmatch(r"E?(_\d+)?", rest[length:]):
             return rest[:length]
-    return symbol.rsplit(".", 1)[-1].strip('@"')
+    name = symbol.rsplit(".", 1)[-1].strip('@"')
+    return name if name.isidentifier() else "literal"
 
 
 def _as_declared(type_: Type) -> Type:

@@ -113,16 +113,3 @@ def longest_array(type_: Type) -> int:
 
 def rank(type_: Type) -> int:
     return 1 + rank(type_.element) if isinstance(type_, Array) else 0
-
-
-def part_at(type_: Type, offset: int, size: int | None) -> Type:
-    """The part that a reference of `size` bytes, or a bare pointer, at `offset` can reach."""
-    if isinstance(type_, Scalar) or (offset == 0 and (size is None or type_.size <= size)):
-        return type_
-    if isinstance(type_, Array):
-        index, rest = divmod(offset, type_.element.size)
-        if rest == 0 and size is None:
-            return Array(type_.element, type_.count - index)
-        return part_at(type_.element, rest, size)
-    index = max(i for i, start in enumerate(type_.offsets[:-1]) if start <= offset)
-    return part_at(type_.fields[index], offset - type_.offsets[index], size)
