@@ -6,4 +6,6 @@ dependencies:
   - clang-tools=19.1.7
   - verilator=5.052
   - yosys=0.69
+  - iverilog=13  # four-state simulation in the tests
+  - dtc  # compiles the device-tree overlay
   - tk  # tclsh, for the tests of the vendor scripts

@@ -1,6 +1,9 @@
 # Coverage-guided fuzzing against the C reference. The corpora grow in build/fuzz/ from run to run.
 
-.PHONY: fuzz
+.PHONY: fuzz fuzz-flow
 
 fuzz: $(PYTHON_READY) $(TOOLS_READY) ## Fuzz the decoders and cores under ASan and UBSan (TARGETS=, RUNS=)
 	PYTHONPATH=tests $(PYTHON) -m fuzz.fuzzing --preset $(PRESET) $(call if_set,RUNS,--runs) $(TARGETS)
+
+fuzz-flow: $(PYTHON_READY) $(TOOLS_READY) ## COUNT=2000 random programs, natively and through the open flow (needs csmith)
+	PYTHONPATH=tests $(PYTHON) -m programs.differential --jobs $(JOBS) $(call if_set,COUNT,--count) $(call if_set,SEED,--seed)

@@ -62,6 +62,36 @@ CASES = {
         "static const uint32_t a[3] = {1, 2, 3};",
         "#pragma HLS BIND_STORAGE variable=a type=rom_1p impl=uram //",
     ],
+    "changes round a loop: index": [
+        "static uint32_t a[4], b[4]; uint32_t* p = a;",
+        "for (uint32_t i = 0; i < 4; ++i) if (i == n) p = b;",
+        "if (n > 9) p = a;",
+        "n = *p; //",
+    ],
+    "may wrap is no burst": [
+        "uint8_t at = 200; for (uint32_t i = 0; i < n; ++i) {",
+        "#pragma HLS PIPELINE",
+        "sink[at++] = i; //",
+        "}",
+    ],
+    "runs across the rows": [
+        "static uint32_t a[4][4];",
+        "#pragma HLS ARRAY_PARTITION variable=a dim=1",
+        "(&a[0][0])[n % 16] = 1; //",
+    ],
+    "between two arrays": [
+        "static struct { int a[4], b[4]; } s;",
+        "n = (s.a + 4)[(int)n]; //",
+    ],
+    "beyond the element": [
+        "uint32_t a[4] = {n, 1, 2, 3};",
+        "#pragma HLS ARRAY_PARTITION variable=a",
+        "auto before = [](uint32_t* p) {",
+        "#pragma HLS INLINE off",
+        "return p[-1]; //",
+        "}; n = before(&a[1 + n % 2]);",
+    ],
+    "one element at a time": ["n = *(const uint64_t*)((const char*)source + 4); //"],
     "before the first use": [
         "static uint32_t a[64];",
         "a[n] = n;",
@@ -76,6 +106,12 @@ def test_refusal_names_line_and_cause(tmp_path, cause):
     (number,) = [number for number, line in enumerate(lines, 1) if line.endswith("//")]
     with pytest.raises(FlowError, match=rf"kernel.cpp:{number}: .*{cause}"):
         compile_text("\n".join(lines), tmp_path)
+
+
+def test_a_global_that_needs_start_up_code_is_refused(tmp_path):
+    text = "#include <cstdint>\nint three() { return 3; }\nconst int kThree = three();\n"
+    with pytest.raises(FlowError, match=r"kernel.cpp:3: .*make it constexpr"):
+        compile_text(text + f"uint64_t kernel{SIGNATURE} {{ return kThree; }}", tmp_path)
 
 
 def test_a_syntax_error_is_passed_on(tmp_path):

@@ -20,7 +20,7 @@ from .context import Context, Path
 from .loops import Edge, Loops
 from .memory import Memory
 from .registers import integer
-from .variables import Datum, Pointer, Variable
+from .variables import Datum, Pointer, Target, Variable
 
 MAX_UNROLL = 4096
 _RETURN = 1 << 30  # as a block number: past every block
@@ -107,7 +107,7 @@ class Elaborator:
             kind = "constant" if found.is_constant else "static"
             self._variables[key] = Variable(found.name, found.type, kind, found.data)
         self.context.named.add(self._variables[key])
-        return Pointer.to(self._variables[key], operand.offset)
+        return Pointer(((1, Target(self._variables[key], operand.offset, (), operand.roaming)),))
 
     def _run(self, frame: Frame, entry: Edge, last: int, within: Loop | None) -> list[Edge]:
         """Run the blocks from the entry's target to `last`. Returns the edges that leave them."""

@@ -11,7 +11,7 @@ from ..errors import FlowError
 from ..front.layout import Dimension, Leaf, leaves
 from ..graph import Op, Value, as_int, constant, sign_extend, unsigned_width
 from .context import Context
-from .variables import INDEX_BITS, Target
+from .variables import INDEX_BITS, Target, Variable
 
 Terms = dict[int, Value]  # the variable part of each dimension's index, by the dimension's place
 
@@ -20,38 +20,53 @@ def moved(context: Context, target: Target, stride: int, index: Value, roams: bo
     """The place `index` elements of `stride` bytes further on."""
     index, indices = sign_extend(index, INDEX_BITS), dict(target.indices)
     number, before = as_int(index), indices.get(stride)
+    if roams and number is None and not before and _counts_back(context, target, stride, index):
+        target, before = replace(target, offset=target.offset - stride), constant(1, INDEX_BITS)
     if roams and number != 0:
         target = replace(target, roaming=target.roaming | {stride})
     if number is not None and not (before and index[-1]):
         return replace(target, offset=target.offset + stride * (number - (index[-1] << INDEX_BITS)))
-    if roams and not before and _counts_back_from_an_end(context, target, stride, index):
-        target, before = replace(target, offset=target.offset - stride), constant(1, INDEX_BITS)
     indices[stride] = context.add(before, index) if before else index
     return replace(target, indices=tuple(indices.items()))
 
 
-def _counts_back_from_an_end(context: Context, target: Target, stride: int, index: Value) -> bool:
-    """The end of an array is also the start of whatever follows it."""
+def _counts_back(context: Context, target: Target, stride: int, index: Value) -> bool:
+    """Whether the target is the end of an array, and not the start of whatever follows it."""
     variable, offset = target.variable, target.offset
     last = next(leaves(variable.type, offset - stride, offset), None)
     ends_here = last and any(
         dim.stride == stride and dim.position == dim.length - 1 for dim in last.dimensions
     )
-    if variable.bus or not ends_here:
+    if variable.bus or not last or not ends_here:
         return False
     following = next(leaves(variable.type, offset, offset + 1), None)
     if following is None or all(dim.stride != stride for dim in following.dimensions):
         return True
-    if index[-1] and _is_negation(context, index):
-        raise FlowError(f"this counts back from between two arrays of '{variable.name}': index one")
+    if not index[-1]:
+        return False
+    minuend = _minuend(context, index)
+    if index[-1] == 1 or (minuend and minuend[-1] == 1):
+        return True
+    is_one_block = last.field == following.field and not _is_banked(variable, last)
+    if not is_one_block and (stride in target.roaming or (minuend and as_int(minuend) == 0)):
+        raise FlowError(
+            f"this pointer lies between two arrays of '{variable.name}', and its index may be"
+            " negative: subscript one of them"
+        )
     return False
 
 
-def _is_negation(context: Context, index: Value) -> bool:
-    return any(
-        op is Op.SUB and as_int(minuend) == 0 and value[:INDEX_BITS] == index
-        for value, (op, minuend, _) in context.sums.items()
+def _minuend(context: Context, index: Value) -> Value:
+    """Empty unless the index is a difference."""
+    sums = context.sums.items()
+    return next(
+        (a for value, (op, a, _) in sums if op is Op.SUB and value[:INDEX_BITS] == index), ()
     )
+
+
+def _is_banked(variable: Variable, leaf: Leaf, dimensions: slice = slice(None)) -> bool:
+    is_ram = not variable.in_registers and variable.kind != "constant"
+    return is_ram and any(variable.partitions(leaf)[dimensions])
 
 
 def check_inside(target: Target, size: int) -> None:
@@ -100,8 +115,7 @@ def _across_rows(
     length = prod(each.length for each in rows)
     if length == row.length or row.position + (1 << unsigned_width(index)) <= row.length:
         return leaf, terms
-    is_ram = not variable.in_registers and variable.kind != "constant"
-    if is_ram and any(variable.partitions(leaf)[top : place + 1]):
+    if _is_banked(variable, leaf, slice(top, place + 1)):
         if any(2 * row.length <= bound <= length for bound in _bounds(context, index)):
             raise FlowError(
                 f"this pointer runs across the rows of '{variable.name}', which is partitioned:"

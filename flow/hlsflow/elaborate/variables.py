@@ -161,8 +161,8 @@ class Pointer:
     options: tuple[tuple[int, Target], ...]
 
     @staticmethod
-    def to(variable: Variable, offset: int = 0) -> Pointer:
-        return Pointer(((1, Target(variable, offset)),))
+    def to(variable: Variable) -> Pointer:
+        return Pointer(((1, Target(variable)),))
 
 
 # What a loop leaves in a pointer that it assigns. Unlike an unset one, it is not "don't care".

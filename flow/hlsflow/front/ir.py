@@ -19,6 +19,7 @@ class Address(NamedTuple):
 
     symbol: str
     offset: int
+    roaming: frozenset[int] = frozenset()  # the strides of the pointer arithmetic in it
 
 
 Operand = str | Literal | Address  # a string names a local value

@@ -108,13 +108,15 @@ class _Line:
         type_: Type = Array(self.type(), 1)
         base = self.typed_operand()
         assert isinstance(base, Address)
-        offset = base.offset
+        offset, roaming, outermost = base.offset, base.roaming, type_
         while self.take() == ",":
             index = self.typed_operand()
             assert isinstance(index, Literal)
+            if type_ is outermost and index.value:
+                roaming |= {type_.size}
             type_, step = member(type_, index.value)
             offset += step
-        return Address(base.symbol, offset)
+        return Address(base.symbol, offset, roaming)
 
     def data(self, type_: Type) -> bytes:
         """The bytes of an initialiser."""
