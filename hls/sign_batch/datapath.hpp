@@ -14,8 +14,6 @@ namespace falcon {
 namespace sign {
 namespace batch {
 
-constexpr Binary64 kInverseSqrt2 = {kInverseSqrt8.bits + Binary64::kHiddenBit};
-
 inline Integers select(bool first, Integers a, Integers b) {
 #pragma HLS INLINE
   return {first ? a.re : b.re, first ? a.im : b.im};

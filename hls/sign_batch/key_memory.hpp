@@ -16,15 +16,6 @@ namespace batch {
 // Under ARRAY_PARTITION cyclic factor=2.
 using TileKey = Complex[2 * kTileRows];
 
-// A beat is one part of two points, or both parts of one.
-inline void store_key_beat(TileKey key, uint32_t row, bool is_whole, bool is_second, Beat beat) {
-#pragma HLS INLINE
-  if (!is_second) key[2 * row].re = {beat.low};
-  if (is_whole != is_second) key[2 * row].im = {is_whole ? beat.high : beat.low};
-  if (is_whole == is_second) key[2 * row + 1].re = {is_whole ? beat.low : beat.high};
-  if (is_second) key[2 * row + 1].im = {beat.high};
-}
-
 // Returns whether the key is sound.
 inline bool load_key(const Beat* expanded_key, Degree degree, TileKey keys[kTiles]) {
 #pragma HLS INLINE off

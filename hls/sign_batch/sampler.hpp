@@ -5,9 +5,10 @@
 
 #include <cstdint>
 
-#include "sign_batch/exact_unit.hpp"
+#include "generated/batch_steps.hpp"
 #include "sign_batch/exchange.hpp"
 #include "sign_batch/stream.hpp"
+#include "stages/sign/exact_unit.hpp"
 #include "stages/sign/sampler.hpp"
 
 namespace falcon {
@@ -15,16 +16,12 @@ namespace sign {
 namespace batch {
 
 constexpr int kQueued = 4;
+using Inquiry = sign::Inquiry<kReductionTurns>;
 
 enum Mode : uint8_t {
   kJudging,
   kAsking,  // a trial is in doubt, and the exact unit has not taken it yet
   kWaiting
-};
-
-struct CentrePair {
-  Centre re;
-  Centre im;
 };
 
 struct Sampler {

@@ -13,9 +13,6 @@ namespace batch {
 
 // A trial in doubt takes the sampler back by up to four trials and a buffer's tail.
 constexpr uint32_t kKeptBytes = 64;
-// A trial reads this far: past a tail, and on to the last byte that it may compare.
-constexpr uint32_t kTrialReach = 40;
-
 struct Stream {
   BlockMaker maker;
   int16_t leaving;  // the blocks before this one are in the ring

@@ -5,63 +5,17 @@
 
 #include "common/interface.hpp"
 #include "common/params.hpp"
-#include "sign_tree/walk.hpp"
-#include "stages/sign/config.hpp"
-#include "stages/sign/digest.hpp"
-#include "stages/sign/encoder.hpp"
 #include "stages/sign/job.hpp"
-#include "stages/sign/key_loader.hpp"
-#include "stages/sign/norm.hpp"
+
+#ifdef FALCON_PRESET_SMALL
+#include "sign_tree/small_walk.hpp"
+#else
+#include "sign_tree/walk.hpp"
+#endif
 
 namespace falcon {
 namespace sign {
 namespace {
-
-uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
-                  uint32_t format, Degree degree, Beat* slot) {
-#pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances=digest limit=1
-  static Complex basis[kKeyPoints];
-  static Complex tree[kKeyPoints];
-  static Twig twigs[kMaxTwigs];
-  static Complex targets[2][kWorkRows];
-  static Complex samples[2][kWorkRows];
-  static uint64_t ring[kRingBanks][kRingRows];
-  static uint64_t generator[kBlockCells];
-  static uint64_t nonce[kNonceWords];
-  static uint16_t point[kMaxN];
-  static int16_t s2[kMaxN];
-#pragma HLS ARRAY_PARTITION variable=basis type=cyclic factor=2
-#pragma HLS ARRAY_PARTITION variable=tree type=cyclic factor=2
-#pragma HLS ARRAY_PARTITION variable=targets type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
-#pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
-  Outcome outcome = {job.status, 0, job.status == kOk};
-attempts:
-  for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {
-#pragma HLS PIPELINE off
-#pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
-    const bool loads_key = job.loads_key && attempt == 0;
-    digest(Hashing::kHash, message, entropy, job.item, attempt, degree, nonce, point, generator,
-           samples);
-    load_basis(key, degree, loads_key, basis);
-    outcome = {kBadExpandedKey, 0, false};
-    if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
-                           samples)) {
-      outcome = outcome_of(round_and_measure<LatticeInTargets>(targets, point, degree, s2), format,
-                           degree);
-    }
-  }
-  if (job.scrubs) {
-    digest(Hashing::kScrub, message, entropy, job.item, 0, degree, nonce, point, generator,
-           samples);
-  }
-  write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
-  wipe_secrets(degree, job.wipes, basis, tree, twigs, generator, ring, targets, samples);
-  return result_word(outcome.status, outcome.len);
-}
 
 struct TreeSigner {
   static bool is_1024(uint32_t key_len) { return key_len == Degree{true}.expanded_key_bytes(); }
@@ -69,7 +23,7 @@ struct TreeSigner {
   static uint32_t sign(Job job, const Beat* key, const Beat* message, const Beat* entropy,
                        uint32_t format, Degree degree, Beat* slot) {
 #pragma HLS INLINE
-    return sign_job(job, key, message, entropy, format, degree, slot);
+    return tree::sign_job(job, key, message, entropy, format, degree, slot);
   }
 };
 

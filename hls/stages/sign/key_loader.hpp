@@ -18,15 +18,13 @@ constexpr uint32_t tree_beats(Degree degree) {
   return degree.is_1024 ? 11 * 1024 / 2 : 10 * 512 / 2;
 }
 
-inline void store_parts(Complex points[], uint32_t row, bool imaginary, Beat beat) {
+// A beat is one part of two points, or both parts of one.
+inline void store_key_beat(Complex key[], uint32_t row, bool is_whole, bool is_second, Beat beat) {
 #pragma HLS INLINE
-  if (imaginary) {
-    points[2 * row].im = {beat.low};
-    points[2 * row + 1].im = {beat.high};
-  } else {
-    points[2 * row].re = {beat.low};
-    points[2 * row + 1].re = {beat.high};
-  }
+  if (!is_second) key[2 * row].re = {beat.low};
+  if (is_whole != is_second) key[2 * row].im = {is_whole ? beat.high : beat.low};
+  if (is_whole == is_second) key[2 * row + 1].re = {is_whole ? beat.low : beat.high};
+  if (is_second) key[2 * row + 1].im = {beat.high};
 }
 
 struct BasisBeat {
@@ -42,7 +40,7 @@ inline BasisBeat basis_beat(uint32_t index, Degree degree) {
 }
 
 // Each loader does nothing unless `wanted`. It is called regardless, to overlap its neighbours.
-inline void load_basis(const Beat* key, Degree degree, bool wanted, Complex basis[kKeyPoints]) {
+inline void load_basis(const Beat* key, Degree degree, bool wanted, Complex basis[]) {
 #pragma HLS INLINE off
   const uint32_t beats = wanted ? basis_beats(degree) : 0;
 load_basis:
@@ -50,7 +48,7 @@ load_basis:
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=2048
     const BasisBeat place = basis_beat(i, degree);
-    store_parts(basis, place.row, place.is_imaginary, key[i]);
+    store_key_beat(basis, place.row, false, place.is_imaginary, key[i]);
   }
 }
 
@@ -114,7 +112,7 @@ load_tree:
     const Beat beat = first[i];
     const TreeBeat place = order.next();
     if (!place.in_twig) {
-      store_parts(tree, place.row, place.in_second_half, beat);
+      store_key_beat(tree, place.row, false, place.in_second_half, beat);
     } else if (!place.in_second_half) {
       twigs[place.twig].l10 = {{beat.low}, {beat.high}};
     } else {

@@ -18,6 +18,8 @@ namespace sign {
 
 constexpr Binary64 kInverseSqrt8 = {0x3FD6A09E667F3BCDU};
 
+constexpr Binary64 kInverseSqrt2 = {kInverseSqrt8.bits + Binary64::kHiddenBit};
+
 // A quartet gives up after this many bytes. Fewer than four of their 160 trials are accepted with
 // a probability below 2^-160, whatever the centres. The rest of the reserve covers two rounds.
 constexpr uint32_t kQuartetBytes = kReserveBytes - 256;

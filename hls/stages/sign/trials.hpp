@@ -27,6 +27,9 @@ constexpr uint32_t kTrialBytes = 11;
 // An 8-byte read from this place in a buffer, or a later one, starts the next buffer instead.
 constexpr uint32_t kBufferTail = 503;
 
+// A trial reads this far: past a tail, and on to the last byte that it may compare.
+constexpr uint32_t kTrialReach = 40;
+
 // Samples and centres fit this, with their sign, by a margin of a hundred for any sound key.
 constexpr int kSampleBits = 21;
 constexpr int kProposalBits = 6;
@@ -168,6 +171,11 @@ draw_trials:
 struct Centre {
   int32_t floor;
   uint32_t fraction;
+};
+
+struct CentrePair {
+  Centre re;
+  Centre im;
 };
 
 // Below zero this complements the magnitude less one last place, which needs no sticky bit.

@@ -1,0 +1,112 @@
+// Adders that give the results of binary64.hpp's in two thirds of the time, for more area.
+//
+// A sum needs a long shift before it or after it, but never both. So the far path aligns, and
+// normalises by one place, and beside it the near path aligns by one place, and normalises.
+#ifndef FALCON_COMMON_BINARY64_QUICK_HPP
+#define FALCON_COMMON_BINARY64_QUICK_HPP
+
+#include <cstdint>
+
+#include "common/complex.hpp"
+
+namespace falcon {
+
+namespace binary64 {
+
+// Orders the operands by their exponents alone.
+inline Aligned align_far(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  const uint32_t a_above = (a.exponent() - b.exponent()) & 0xFFFU;
+  const uint32_t b_above = (b.exponent() - a.exponent()) & 0xFFFU;
+  const bool swapped = (a_above >> 11) != 0;
+  const uint32_t distance = swapped ? b_above : a_above;
+  const uint32_t shift = (distance & 63U) | ((distance & 0x7C0U) != 0 ? 56 : 0);
+  const Shifted smaller = shift_right((swapped ? a.significand() : b.significand()) << 2, shift);
+  return {(swapped ? b.significand() : a.significand()) << 2, smaller.word,
+          swapped ? b.exponent() : a.exponent(), smaller.sticky, swapped};
+}
+
+// The magnitude of a result of `pair` that has grown or shrunk by one place at most.
+inline uint64_t far_result(const Aligned& pair, uint64_t total, bool may_grow) {
+#pragma HLS INLINE
+  const bool grew = may_grow && (total >> 55 & 1) != 0;
+  const bool stayed = (total >> 54 & 1) != 0;
+  const uint32_t lower = pair.larger == 0 ? 0 : pair.exponent - 1;
+  const uint32_t exponent = grew ? pair.exponent + 1 : (stayed ? pair.exponent : lower);
+  const uint64_t lost = (total & bit(grew || stayed)) | (total >> 1 & bit(grew)) | bit(pair.sticky);
+  return rounded(exponent, grew ? total >> 2 : (stayed ? total >> 1 : total), lost != 0);
+}
+
+// | |a| - |b| |, where it cancels the first bit. It is exact then.
+struct Near {
+  bool applies;
+  bool b_is_larger;
+  bool is_zero;
+  uint64_t magnitude;
+};
+
+inline Near near_difference(Binary64 a, Binary64 b, uint32_t larger_exponent) {
+#pragma HLS INLINE
+  const uint32_t apart = (a.exponent() - b.exponent()) & 0xFFFU;
+  // Two bits of each exponent tell the three cases apart.
+  const uint32_t odd = (a.exponent() ^ b.exponent()) & 1;
+  const uint32_t a_is_lower = ((a.exponent() ^ b.exponent()) >> 1 ^ b.exponent()) & 1;
+  const uint64_t x = (odd & a_is_lower) != 0 ? a.significand() : a.significand() << 1;
+  const uint64_t y = (odd & ~a_is_lower) != 0 ? b.significand() : b.significand() << 1;
+  const uint64_t forward = low_bits(x - y, 55);
+  const bool b_is_larger = (forward >> 54) != 0;
+  const uint64_t gap = low_bits(b_is_larger ? y - x : forward, 54);
+  const auto zeros = static_cast<uint32_t>(__builtin_clzll(gap << 11 | 1)) & 63U;
+  const uint64_t top = gap << (zeros & 48U) << (zeros & 12U) << (zeros & 3U);
+  const bool is_zero = x == y;
+  return {((apart >> 1) == 0 || apart == 0xFFFU) && (gap >> 53) == 0, b_is_larger, is_zero,
+          packed(is_zero ? 0 : larger_exponent + ~zeros, top)};
+}
+
+}  // namespace binary64
+
+namespace quick {
+
+inline Binary64 add(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  const bool subtracts = a.negative() != b.negative();
+  const binary64::Aligned pair = binary64::align_far(a, b);
+  const binary64::Near near = binary64::near_difference(a, b, pair.exponent);
+  const uint64_t far = binary64::far_result(pair, binary64::add_or_subtract(pair, subtracts), true);
+  return select(
+      subtracts && near.applies,
+      binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude),
+      binary64::with_sign(pair.swapped ? b.negative() : a.negative(), far));
+}
+
+inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  const binary64::Aligned pair = binary64::align_far(a, b);
+  const binary64::Near near = binary64::near_difference(a, b, pair.exponent);
+  const uint64_t far = binary64::far_result(pair, binary64::add_or_subtract(pair, true), false);
+  const Binary64 grown = binary64::with_sign(a.negative(), binary64::magnitude_sum(pair));
+  const Binary64 shrunk =
+      select(near.applies,
+             binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude),
+             binary64::with_sign(a.negative() != pair.swapped, far));
+  const bool same_sign = a.negative() == b.negative();
+  return {select(same_sign, grown, shrunk), select(same_sign, shrunk, grown)};
+}
+
+inline SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {
+#pragma HLS INLINE
+  const SumAndDifference<Binary64> re = quick::add_and_subtract(a.re, b.re);
+  const SumAndDifference<Binary64> im = quick::add_and_subtract(a.im, b.im);
+  return {{re.sum, im.sum}, {re.difference, im.difference}};
+}
+
+inline Complex multiply(Complex a, Complex b) {
+#pragma HLS INLINE
+  return {add(a.re * b.re, -(a.im * b.im)), add(a.re * b.im, a.im * b.re)};
+}
+
+}  // namespace quick
+
+}  // namespace falcon
+
+#endif  // FALCON_COMMON_BINARY64_QUICK_HPP

@@ -1,0 +1,136 @@
+// The memories of the two-lane engine. Their word is a cell: two adjacent points, one for each
+// lane. Cells lie as the points of stages/sign/memories.hpp do, a level lower.
+#ifndef FALCON_SIGN_TREE_CELLS_HPP
+#define FALCON_SIGN_TREE_CELLS_HPP
+
+#include <cstdint>
+
+#include "generated/tree_steps.hpp"
+#include "stages/sign/digest.hpp"
+#include "stages/sign/engine.hpp"
+#include "stages/sign/key_loader.hpp"
+
+namespace falcon {
+namespace sign {
+namespace tree {
+
+using Cell = ComplexPair;
+constexpr uint32_t kCellRows = kWorkRows / 2;
+using CellMemory = Cell[2][kCellRows];
+
+// The levels of the tree as in stages/sign/memories.hpp, and then a cell for each twig: its l10,
+// and its two leaves. Under ARRAY_PARTITION cyclic factor=2. The basis has the same size, or Vitis
+// HLS would build an engine for each.
+using KeyMemory = Complex[16 * kMaxPoints];
+
+using falcon::select;
+
+inline Cell select(bool first, Cell a, Cell b) {
+#pragma HLS INLINE
+  return {select(first, a.first, b.first), select(first, a.second, b.second)};
+}
+
+struct CellPair {
+  Cell first;
+  Cell second;
+};
+
+inline CellPair load_cells(const CellMemory memory, Access access) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(access.first);
+  const uint32_t first_row = access.uses_first ? access.first / 2 % kCellRows : 0;
+  const uint32_t second_row = access.uses_second ? access.second / 2 % kCellRows : 0;
+  const Cell even = memory[0][swap ? second_row : first_row];
+  const Cell odd = memory[1][swap ? first_row : second_row];
+  return {select(swap, odd, even), select(swap, even, odd)};
+}
+
+// An access by banks, worked out while its operands are still on their way.
+struct Destination {
+  uint16_t even_row;
+  uint16_t odd_row;
+  bool in_even;
+  bool in_odd;
+  bool swap;
+};
+
+inline Destination destination_of(Access access) {
+#pragma HLS INLINE
+  const bool swap = odd_parity(access.first);
+  return {static_cast<uint16_t>((swap ? access.second : access.first) / 2 % kCellRows),
+          static_cast<uint16_t>((swap ? access.first : access.second) / 2 % kCellRows),
+          swap ? access.uses_second : access.uses_first,
+          swap ? access.uses_first : access.uses_second, swap};
+}
+
+inline Destination select(bool first, Destination a, Destination b) {
+#pragma HLS INLINE
+  return {first ? a.even_row : b.even_row, first ? a.odd_row : b.odd_row,
+          first ? a.in_even : b.in_even, first ? a.in_odd : b.in_odd, first ? a.swap : b.swap};
+}
+
+inline void store_cells(CellMemory memory, bool enabled, Destination to, CellPair cells) {
+#pragma HLS INLINE
+  if (enabled && to.in_even)
+    memory[0][to.even_row % kCellRows] = select(to.swap, cells.second, cells.first);
+  if (enabled && to.in_odd)
+    memory[1][to.odd_row % kCellRows] = select(to.swap, cells.first, cells.second);
+}
+
+// Where the closing run leaves the lattice point.
+struct LatticeInCells {
+  static uint32_t address(Degree degree) {
+    return 2 * (degree.is_1024 ? kLatticeCell[1] : kLatticeCell[0]);
+  }
+
+  static void read(const CellMemory targets, uint32_t address, ComplexPair& pair) {
+#pragma HLS INLINE
+    pair = load_cells(targets, {address / 2, address / 2 ^ 1, true, true}).first;
+  }
+};
+
+// Writes c to the top z0, where the opening run expects it.
+inline void import_point(const uint16_t point[kMaxN], Degree degree, CellMemory samples) {
+#pragma HLS INLINE
+import_point:
+  for (uint32_t i = 0; i < degree.n() / 2; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
+    const Parts parts = parts_of(2 * i, degree);
+    const uint32_t cell = (degree.n() | parts.point) / 2;
+    const uint32_t bank = odd_parity(cell) ? 1 : 0;
+    if (parts.imaginary) {
+      samples[bank][cell / 2 % kCellRows].first.im = from_coefficient(point[2 * i]);
+      samples[bank][cell / 2 % kCellRows].second.im = from_coefficient(point[2 * i + 1]);
+    } else {
+      samples[bank][cell / 2 % kCellRows].first.re = from_coefficient(point[2 * i]);
+      samples[bank][cell / 2 % kCellRows].second.re = from_coefficient(point[2 * i + 1]);
+    }
+  }
+}
+
+// Returns whether all that it loaded is sound.
+inline bool load_tree(const Beat* key, Degree degree, bool wanted, KeyMemory tree) {
+#pragma HLS INLINE off
+  const uint32_t beats = wanted ? tree_beats(degree) : 0;
+  const Beat* first = key + basis_beats(degree);
+  TreeOrder order(degree);
+  bool sound = true;
+load_tree:
+  for (uint32_t i = 0; i < beats; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=5632
+    const Beat beat = first[i];
+    const TreeBeat place = order.next();
+    store_key_beat(tree, place.in_twig ? kTwigPoints / 2 | place.twig : place.row, place.in_twig,
+                   place.in_second_half, beat);
+    sound &= is_sound(place, beat, degree);
+  }
+  return sound;
+}
+
+}  // namespace tree
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_CELLS_HPP

@@ -1,0 +1,143 @@
+// The signer of the `small` preset: the one-lane engine and the quartets take turns.
+#ifndef FALCON_SIGN_TREE_SMALL_WALK_HPP
+#define FALCON_SIGN_TREE_SMALL_WALK_HPP
+
+#include <cstdint>
+
+#include "stages/sign/engine.hpp"
+#include "stages/sign/generator.hpp"
+#include "stages/sign/job.hpp"
+#include "stages/sign/key_loader.hpp"
+#include "stages/sign/quartet.hpp"
+
+namespace falcon {
+namespace sign {
+namespace tree {
+
+constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
+
+// The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
+// that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
+inline bool find_lattice_point(const Beat* key, bool loads_tree,
+                               const uint64_t generator[kBlockCells], Degree degree,
+                               const Complex basis[kKeyPoints], Complex tree[kKeyPoints],
+                               Twig twigs[kMaxTwigs], uint64_t ring[kRingBanks][kRingRows],
+                               Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=run_steps limit=1
+#pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
+  const uint32_t opening = degree.is_1024 ? kOpeningRun + 1 : kOpeningRun;
+  run_steps(opening, 0, basis, targets, samples);
+  uint16_t blocks = refill(generator, 0, 0, kRunRefills[opening], ring);
+  if (!load_tree(key, degree, loads_tree, tree, twigs)) return false;
+
+  uint16_t position = 0;
+  bool gave_up = false;
+walk_twigs:
+  for (uint32_t left = degree.n() / 2; left != 0; --left) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
+    const uint32_t index = (left - 1) % kMaxTwigs;
+    const Twig twig = twigs[index];
+    // Rare: the refills that the runs hide supply more than the sampler takes on average.
+    if (bytes_ahead(blocks, position) < kReserveBytes) {
+      blocks = refill(generator, blocks, position, kReserveTurns, ring);
+    }
+    const Progress progress =
+        sample_quartet(index % 2 != 0, twig, position, degree, ring, targets, samples);
+    position = progress.position;
+    gave_up = gave_up || progress.gave_up;
+    if (index != 0) {
+      // The lowest node that has both this twig and the next below it.
+      const uint32_t crossing = trailing_zeros(index);
+      run_steps(crossing, index, tree, targets, samples);
+      blocks = refill(generator, blocks, position, kRunRefills[crossing], ring);
+    }
+  }
+  run_steps(degree.is_1024 ? kClosingRun + 1 : kClosingRun, 0, basis, targets, samples);
+  return !gave_up;
+}
+
+// Clears every row that a job of this degree writes, if `wanted`.
+inline void wipe_secrets(Degree degree, bool wanted, Complex basis[kKeyPoints],
+                         Complex tree[kKeyPoints], Twig twigs[kMaxTwigs],
+                         uint64_t generator[kBlockCells], uint64_t ring[kRingBanks][kRingRows],
+                         Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE off
+  const uint32_t tree_rows = degree.is_1024 ? 9 * 256 : 8 * 128;
+  const uint32_t rows = wanted ? tree_rows : 0;
+wipe_rows:
+  for (uint32_t i = 0; i < rows; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=2304
+    // Degree 512 uses the first half of each polynomial's and each level's places.
+    const uint32_t row = degree.is_1024 ? i : i / 128 * 256 + i % 128;
+    tree[2 * row] = kComplexZero;
+    tree[2 * row + 1] = kComplexZero;
+    basis[2 * row] = kComplexZero;
+    basis[2 * row + 1] = kComplexZero;
+    generator[i % kBlockCells] = 0;
+    twigs[i % kMaxTwigs] = {kComplexZero, kZero, kZero};
+    targets[0][i % kWorkRows] = kComplexZero;
+    targets[1][i % kWorkRows] = kComplexZero;
+    samples[0][i % kWorkRows] = kComplexZero;
+    samples[1][i % kWorkRows] = kComplexZero;
+  wipe_ring_banks:
+    for (uint32_t bank = 0; bank < kRingBanks; ++bank) {
+#pragma HLS UNROLL
+      ring[bank][i % kRingRows] = 0;
+    }
+  }
+}
+
+static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
+                                uint32_t format, Degree degree, Beat* slot) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=digest limit=1
+  static Complex basis[kKeyPoints];
+  static Complex tree[kKeyPoints];
+  static Twig twigs[kMaxTwigs];
+  static Complex targets[2][kWorkRows];
+  static Complex samples[2][kWorkRows];
+  static uint64_t ring[kRingBanks][kRingRows];
+  static uint64_t generator[kBlockCells];
+  static uint64_t nonce[kNonceWords];
+  static uint16_t point[kMaxN];
+  static int16_t s2[kMaxN];
+#pragma HLS ARRAY_PARTITION variable=basis type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=tree type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=targets type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
+#pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
+  Outcome outcome = {job.status, 0, job.status == kOk};
+attempts:
+  for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
+    const bool loads_key = job.loads_key && attempt == 0;
+    digest(Hashing::kHash, message, entropy, job.item, attempt, degree, nonce, point, generator,
+           samples);
+    load_basis(key, degree, loads_key, basis);
+    outcome = {kBadExpandedKey, 0, false};
+    if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
+                           samples)) {
+      outcome = outcome_of(round_and_measure<LatticeInTargets>(targets, point, degree, s2), format,
+                           degree);
+    }
+  }
+  if (job.scrubs) {
+    digest(Hashing::kScrub, message, entropy, job.item, 0, degree, nonce, point, generator,
+           samples);
+  }
+  write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
+  wipe_secrets(degree, job.wipes, basis, tree, twigs, generator, ring, targets, samples);
+  return result_word(outcome.status, outcome.len);
+}
+
+}  // namespace tree
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_SMALL_WALK_HPP

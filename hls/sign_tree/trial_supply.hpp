@@ -1,0 +1,128 @@
+// The trials of the next round, drawn from a generator that runs beside the walk.
+#ifndef FALCON_SIGN_TREE_TRIAL_SUPPLY_HPP
+#define FALCON_SIGN_TREE_TRIAL_SUPPLY_HPP
+
+#include <cstdint>
+
+#include "common/delay_line.hpp"
+#include "generated/tree_steps.hpp"
+#include "stages/sign/trials.hpp"
+
+namespace falcon {
+namespace sign {
+namespace tree {
+
+constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
+// A pair of samples takes 3.5 trials on average, and more than six once in twenty times.
+constexpr int kRoundTrials = 6;
+using RoundTrials = TrialLanes<kRoundTrials>;
+
+// A ChaCha20 round takes two cycles, so two blocks take turns in it.
+class Generator {
+ public:
+  void start() {
+#pragma HLS INLINE
+    makers_.fill({});
+    has_room_.fill(true);
+  }
+
+  // The blocks that are in the ring.
+  uint32_t blocks() const { return blocks_; }
+
+  // With a full ring the leaving blocks are made again. `position` is the first byte still needed.
+  void run(uint32_t cycle, uint16_t position, const uint64_t key[kBlockCells],
+           uint64_t ring[kRingBanks][kRingRows]) {
+#pragma HLS INLINE
+    const uint32_t lane = cycle % 2;
+    const uint32_t step = within<5>(step_);
+    const int32_t leaving = narrow<16>(leaving_ | lane);
+    BlockMaker maker = makers_.oldest();
+    const uint64_t cell =
+        advance(maker, {step, leaving, keeps_ ? 2U : 0U, false}, key[step % kBlockCells]);
+    makers_.push(maker);
+    if (keeps_ && step < kBlockCells) store_cell<kRingRows>(ring, 0, leaving, step, cell);
+    const bool has_room = has_room_.oldest();
+    has_room_.push(bytes_ahead(blocks_, position) <=
+                   (kRingRows / kRowsInBuffer - 2) * kBufferBytes);
+    const bool ends = lane == 1 && step == kBlockSteps - 1;
+    blocks_ = leaving_ < 0 ? 0 : leaving_;
+    leaving_ = static_cast<int16_t>(leaving_ + (ends && keeps_ ? 2 : 0));
+    keeps_ = ends ? has_room : keeps_;
+    step_ = ends ? 0 : step + lane;
+  }
+
+ private:
+  DelayLine<BlockMaker, 2> makers_;
+  DelayLine<bool, 8> has_room_;
+  uint16_t blocks_ = 0;
+  int16_t leaving_ = -2;
+  uint8_t step_ = 0;
+  bool keeps_ = true;
+};
+
+class TrialSupply {
+ public:
+  void start() {
+#pragma HLS INLINE
+    has_bytes_.fill(false);
+    arriving_.fill({});
+  }
+
+  RoundTrials trials() const { return trials_; }
+  // For one cycle, when trials() has become whole.
+  bool is_whole() const { return is_whole_; }
+
+  // After `restarts`, draws the trials from `position` on, guessing that none compares a second
+  // byte. Between rounds it returns the bytes at `position`.
+  StreamBytes run(bool restarts, uint16_t position, Width width, uint32_t blocks,
+                  const uint64_t ring[kRingBanks][kRingRows]) {
+#pragma HLS INLINE
+    const bool is_due = left_ != 0;
+    const bool draws = is_due && has_bytes_.oldest();
+    // The verdict is a few cycles old when it is used, so it covers two rounds.
+    has_bytes_.push(bytes_ahead(blocks, position) >= 2 * kRoundTrials * kTrialBytes + kTrialReach);
+    const uint16_t start = is_due ? trial_start(next_) : next_;
+    const StreamBytes bytes = bytes_at<kRingRows>(ring, 0, start);
+    const Draw draw = draw_from(bytes, start);
+    const uint32_t spread = spread_cost(draw.positive ? draw.z0 + 1 : draw.z0, width.scale);
+    const auto cost = static_cast<int32_t>(spread + (width.log_ratio - kBaseCredit[draw.z0]));
+
+    const Arrival arrival = arriving_.oldest();
+    arriving_.push(
+        {make_trial(draw, narrow<kCostBits>(cost)), width.scale, draws, draws && left_ == 1});
+    if (arrival.is_drawn) {
+    shift_trials:
+      for (int lane = 1; lane < kRoundTrials; ++lane) {
+#pragma HLS UNROLL
+        trials_.lane[lane - 1] = trials_.lane[lane];
+      }
+      trials_.lane[kRoundTrials - 1] = arrival.trial;
+      trials_.scale = arrival.scale;
+    }
+    is_whole_ = arrival.is_last;
+    next_ = restarts || !is_due ? position : (draws ? draw.end : next_);
+    left_ = restarts ? kRoundTrials : within<4>(left_ - (draws ? 1U : 0U));
+    return bytes;
+  }
+
+ private:
+  struct Arrival {
+    Trial trial;
+    uint32_t scale;
+    bool is_drawn;
+    bool is_last;
+  };
+
+  DelayLine<bool, 3> has_bytes_;
+  DelayLine<Arrival, kDrawCycles> arriving_;
+  RoundTrials trials_ = {};
+  uint16_t next_ = 0;
+  uint8_t left_ = 0;
+  bool is_whole_ = false;
+};
+
+}  // namespace tree
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_TRIAL_SUPPLY_HPP

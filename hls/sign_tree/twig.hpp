@@ -1,0 +1,242 @@
+// ffSampling at level 1, as a machine that the walk's loop runs beside the lanes:
+//
+//   (t0, t1) = split(t)        here
+//   z1 = SamplerZ(t1, leaf)    here
+//   t0' = t0 + (t1 - z1) l10   in the first lane
+//   z0 = SamplerZ(t0', leaf)   here
+//   z = merge(z0, z1)          in the first lane
+//
+// A round judges kRoundTrials trials against both parts of a centre. It is held when its centre
+// and its trials are there, and repeated until both parts are accepted.
+#ifndef FALCON_SIGN_TREE_TWIG_HPP
+#define FALCON_SIGN_TREE_TWIG_HPP
+
+#include <cstdint>
+
+#include "sign_tree/lanes.hpp"
+#include "sign_tree/trial_supply.hpp"
+#include "stages/sign/exact_unit.hpp"
+#include "stages/sign/quartet.hpp"
+
+namespace falcon {
+namespace sign {
+namespace tree {
+
+struct Verdict {
+  Complex z;
+  int32_t re;
+  int32_t im;
+  int8_t re_z;
+  int8_t im_z;
+  uint16_t position;
+  bool is_given;
+  bool is_complete;
+  bool has_re;
+  bool in_doubt;
+};
+
+// The proposals of a sample in the making, and which of them are accepted.
+struct Accepted {
+  int8_t re_z;
+  int8_t im_z;
+  bool has_re;
+  bool has_im;
+};
+
+inline Verdict hold_round(bool is_held, const RoundTrials& trials, CentrePair centre,
+                          Accepted so_far, uint16_t position) {
+#pragma HLS INLINE
+  const Choice choice =
+      choose<kRoundTrials>(judge(trials, centre.re), judge(trials, centre.im), so_far.has_re);
+  const Picked re_trial = pick(trials, choice.re_lane);
+  const Picked im_trial = pick(trials, choice.im_lane);
+  const int32_t re_z = so_far.has_re ? narrow<kProposalBits>(so_far.re_z) : re_trial.z;
+  const int32_t im_z = so_far.has_im ? narrow<kProposalBits>(so_far.im_z) : im_trial.z;
+  const int32_t re = narrow<kSampleBits>(centre.re.floor + re_z);
+  const int32_t im = narrow<kSampleBits>(centre.im.floor + im_z);
+  const bool in_doubt = !so_far.has_im && (choice.re_in_doubt || choice.im_in_doubt);
+  const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[kRoundTrials - 1].end;
+  const uint16_t end = choice.re_in_doubt ? re_trial.end : im_end;
+  return {complex_from(re, im),
+          re,
+          im,
+          static_cast<int8_t>(re_z),
+          static_cast<int8_t>(im_z),
+          so_far.has_im ? position : end,
+          is_held,
+          is_held && !in_doubt && (so_far.has_im || choice.im_lane != 0),
+          so_far.has_re || (choice.re_lane != 0 && !choice.re_in_doubt),
+          is_held && in_doubt};
+}
+
+class TwigSampler {
+ public:
+  void start() {
+#pragma HLS INLINE
+    halves_.fill({});
+    verdicts_.fill({});
+    early_verdicts_.fill({});
+    turned_z1_.fill({});
+    upcoming_.fill({});
+    inquiries_.fill({});
+    reductions_.fill({});
+    answers_.fill({});
+    supply_.start();
+  }
+
+  uint16_t position() const { return position_; }
+
+  TwigOperands operands() const {
+#pragma HLS INLINE
+    const Verdict verdict = verdicts_.oldest();
+    return {t0_,
+            t1_,
+            l10_,
+            verdict.z,
+            turned_z1_.oldest(),
+            verdict.is_complete && !gave_z1_,
+            verdict.is_complete && gave_z1_};
+  }
+
+  // Whether the twig will end in kNoticeCycles.
+  bool is_ending() const { return early_verdicts_.oldest().is_complete && !wants_z1_; }
+
+  // `fetched` is the next twig's cell of the key. It becomes the twig when this one ends or
+  // `begins`.
+  void run(const Lanes& lanes, Cell fetched, bool begins, Degree degree, uint32_t blocks,
+           const uint64_t ring[kRingBanks][kRingRows]) {
+#pragma HLS INLINE
+    const Cell upcoming = upcoming_.oldest();
+    upcoming_.push(fetched);
+    const Halves halves = halves_.oldest();
+    halves_.push(split(lanes));
+    const Verdict verdict = verdicts_.oldest();
+    const Verdict early = early_verdicts_.oldest();
+    const Answer answer = answers_.oldest();
+
+    const Sums corrected = lanes.sums.direct.oldest();
+    const bool arrives = halves.is_there || corrected.route.is_centre;
+    const Complex centre = select(corrected.route.is_centre, corrected.sum.first,
+                                  select(halves.is_there, halves.t1, centre_));
+    const CentrePair fixed = {fix_centre(centre.re), fix_centre(centre.im)};
+    const bool has_trials = has_trials_ || supply_.is_whole();
+    const bool holds = (has_centre_ || arrives) && has_trials;
+    const Verdict given = hold_round(holds, supply_.trials(), fixed, accepted_, position_);
+    verdicts_.push(given);
+    early_verdicts_.push(given);
+    has_centre_ = (has_centre_ || arrives) && !early.is_complete;
+    has_trials_ = has_trials && !holds;
+    centre_ = centre;
+
+    // While a trial is in doubt, `position_` is that of its comparison byte.
+    const Binary64 leaf = select(wants_z1_, leaves_.im, leaves_.re);
+    const Doubt doubt = {select(accepted_.has_re, centre.im, centre.re), leaf,
+                         accepted_.has_re ? fixed.im.floor : fixed.re.floor,
+                         accepted_.has_re ? accepted_.im_z : accepted_.re_z};
+    const bool restarts = begins || answer.is_given || (early.is_given && !early.in_doubt);
+    const uint16_t position =
+        answer.is_given ? answer.settled.position : (early.is_given ? early.position : position_);
+    settle(doubt, supply_.run(restarts, position, width_of(leaf, degree), blocks, ring), degree);
+    asks_ = early.in_doubt;
+    position_ = position - (early.in_doubt ? 1 : 0);
+    note(early, answer);
+
+    if (halves.is_there) {
+      t0_ = halves.t0;
+      t1_ = halves.t1;
+    }
+    if (begins || (early.is_complete && !wants_z1_)) {
+      l10_ = upcoming.first;
+      leaves_ = upcoming.second;
+    }
+    wants_z1_ = wants_z1_ != early.is_complete;
+    turn(verdict);
+  }
+
+ private:
+  struct Halves {
+    Complex t0;
+    Complex t1;
+    bool is_there;
+  };
+
+  struct Answer {
+    Settled settled;
+    bool is_given;
+  };
+
+  // The reference splits two points with 1 / sqrt(8).
+  static Halves split(const Lanes& lanes) {
+#pragma HLS INLINE
+    const Products above = lanes.products.direct.oldest();
+    const Sums corrected = lanes.sums.direct.oldest();
+    const Cell t = select(corrected.route.starts_twig, corrected.sum, odd_half(above));
+    const SumAndDifference<Complex> mixed = quick::add_and_subtract(t.first, t.second);
+    const SumAndDifference<Binary64> turned =
+        quick::add_and_subtract(mixed.difference.im, mixed.difference.re);
+    return {half(mixed.sum), Complex{turned.sum, turned.difference} * kInverseSqrt8,
+            corrected.route.starts_twig ||
+                (above.route.is_busy && above.route.is_split && above.route.starts_twig)};
+  }
+
+  // And it turns z1 by an eighth as (re - im, re + im) / sqrt(2).
+  void turn(const Verdict& verdict) {
+#pragma HLS INLINE
+    turned_z1_.push(complex_from(z1_re_ - z1_im_, z1_re_ + z1_im_) * kInverseSqrt2);
+    if (verdict.is_complete) {
+      z1_re_ = narrow<kSampleBits>(verdict.re);
+      z1_im_ = narrow<kSampleBits>(verdict.im);
+    }
+    gave_z1_ = gave_z1_ != verdict.is_complete;
+  }
+
+  void note(const Verdict& verdict, Answer answer) {
+#pragma HLS INLINE
+    if (verdict.is_given)
+      accepted_ = {verdict.re_z, verdict.im_z, verdict.has_re && !verdict.is_complete, false};
+    if (answer.is_given && answer.settled.accepted) {
+      accepted_.has_im = accepted_.has_re;
+      accepted_.has_re = true;
+    }
+  }
+
+  void settle(Doubt doubt, StreamBytes comparison, Degree degree) {
+#pragma HLS INLINE
+    const Inquiry<kTreeReductionTurns> inquiry = inquiries_.oldest();
+    answers_.push(
+        {compare_bytes(comparison, inquiry.threshold(), position_ + 1), inquiry.is_answered()});
+    inquiries_.push(next_inquiry(inquiry, asks_, reductions_.oldest()));
+    reductions_.push(reduce<OwnUnits>(doubt, degree));
+  }
+
+  TrialSupply supply_;
+  DelayLine<Halves, kTwigSplitCycles> halves_;
+  DelayLine<Verdict, kRoundCycles> verdicts_;
+  // The same verdicts without their conversion to binary64.
+  DelayLine<Verdict, kRoundCycles - kNoticeCycles> early_verdicts_;
+  DelayLine<Complex, 8> turned_z1_;
+  DelayLine<Cell, 6> upcoming_;
+  DelayLine<Inquiry<kTreeReductionTurns>, kHornerCycles> inquiries_;
+  DelayLine<Reduced, kTreeReductionTurns * kHornerCycles> reductions_;
+  DelayLine<Answer, 6> answers_;
+  Complex t0_ = kComplexZero;
+  Complex t1_ = kComplexZero;
+  Complex centre_ = kComplexZero;
+  Complex l10_ = kComplexZero;
+  Complex leaves_ = kComplexZero;
+  Accepted accepted_ = {};
+  int32_t z1_re_ = 0;
+  int32_t z1_im_ = 0;
+  uint16_t position_ = 0;
+  bool wants_z1_ = true;
+  bool gave_z1_ = false;
+  bool has_centre_ = false;
+  bool has_trials_ = false;
+  bool asks_ = false;
+};
+
+}  // namespace tree
+}  // namespace sign
+}  // namespace falcon
+
+#endif  // FALCON_SIGN_TREE_TWIG_HPP
