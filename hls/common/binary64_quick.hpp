@@ -11,6 +11,16 @@
 
 namespace falcon {
 
+// A choice among three or four is one level of logic as an OR of gated values, and two as selects.
+constexpr Binary64 only_if(bool wanted, Binary64 a) {
+  return {a.bits & (0 - binary64::bit(wanted))};
+}
+constexpr Binary64 operator|(Binary64 a, Binary64 b) { return {a.bits | b.bits}; }
+constexpr Complex only_if(bool wanted, Complex a) {
+  return {only_if(wanted, a.re), only_if(wanted, a.im)};
+}
+constexpr Complex operator|(Complex a, Complex b) { return {a.re | b.re, a.im | b.im}; }
+
 namespace binary64 {
 
 // Orders the operands by their exponents alone.
@@ -20,10 +30,13 @@ inline Aligned align_far(Binary64 a, Binary64 b) {
   const uint32_t b_above = (b.exponent() - a.exponent()) & 0xFFFU;
   const bool swapped = (a_above >> 11) != 0;
   const uint32_t distance = swapped ? b_above : a_above;
-  const uint32_t shift = (distance & 63U) | ((distance & 0x7C0U) != 0 ? 56 : 0);
-  const Shifted smaller = shift_right((swapped ? a.significand() : b.significand()) << 2, shift);
-  return {(swapped ? b.significand() : a.significand()) << 2, smaller.word,
-          swapped ? b.exponent() : a.exponent(), smaller.sticky, swapped};
+  const uint64_t lesser = (swapped ? a.significand() : b.significand()) << 2;
+  const Shifted smaller = shift_right(lesser, distance);
+  // Beyond the shifter's reach, not even the sticky bit changes the rounded result.
+  const bool is_lost = (distance & 0x7C0U) != 0;
+  return {(swapped ? b.significand() : a.significand()) << 2,
+          smaller.word & (is_lost ? 0 : ~uint64_t{0}), swapped ? b.exponent() : a.exponent(),
+          smaller.sticky && !is_lost, swapped};
 }
 
 // The magnitude of a result of `pair` that has grown or shrunk by one place at most.
@@ -85,12 +98,14 @@ inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
   const binary64::Near near = binary64::near_difference(a, b, pair.exponent);
   const uint64_t far = binary64::far_result(pair, binary64::add_or_subtract(pair, true), false);
   const Binary64 grown = binary64::with_sign(a.negative(), binary64::magnitude_sum(pair));
-  const Binary64 shrunk =
-      select(near.applies,
-             binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude),
-             binary64::with_sign(a.negative() != pair.swapped, far));
-  const bool same_sign = a.negative() == b.negative();
-  return {select(same_sign, grown, shrunk), select(same_sign, shrunk, grown)};
+  const Binary64 shrunk = binary64::with_sign(a.negative() != pair.swapped, far);
+  const Binary64 cancelled =
+      binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude);
+  const bool same = a.negative() == b.negative();
+  return {only_if(same, grown) | only_if(!same && near.applies, cancelled) |
+              only_if(!same && !near.applies, shrunk),
+          only_if(!same, grown) | only_if(same && near.applies, cancelled) |
+              only_if(same && !near.applies, shrunk)};
 }
 
 inline SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {

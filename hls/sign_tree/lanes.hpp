@@ -136,11 +136,16 @@ inline Sums back(const Instruction& now, Route route, const Operands& in, Cell f
 #pragma HLS INLINE
   const bool passes = arriving.route.is_busy && !arriving.route.is_split;
   const bool is_lent = now.role == kTwig;
-  const Cell inner =
-      select(passes, arriving.c, Cell{select(is_lent, twig.z, fresh.first), fresh.second});
-  const Cell c = select(passes || is_lent || now.step.count == 1, inner, in.z.first);
-  const Cell p = {select(passes || is_lent, select(passes, arriving.p.first, twig.turned_z1),
-                         in.t.second.first),
+  const bool from_twig = !passes && is_lent;
+  const bool merges = !passes && !is_lent;
+  const bool is_fresh = now.step.count == 1;
+  const Cell c = {
+      (only_if(passes, arriving.c.first) | only_if(from_twig, twig.z)) |
+          (only_if(merges && is_fresh, fresh.first) |
+           only_if(merges && !is_fresh, in.z.first.first)),
+      select(passes, arriving.c.second, select(is_fresh, fresh.second, in.z.first.second))};
+  const Cell p = {only_if(passes, arriving.p.first) | only_if(from_twig, twig.turned_z1) |
+                      only_if(merges, in.t.second.first),
                   select(passes, arriving.p.second, in.t.second.second)};
   const SumAndDifference<Complex> first = quick::add_and_subtract(c.first, p.first);
   const SumAndDifference<Complex> second = quick::add_and_subtract(c.second, p.second);

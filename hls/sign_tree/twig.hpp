@@ -43,6 +43,20 @@ struct Accepted {
   bool has_im;
 };
 
+// floor + z for the one trial in `lanes`. All are converted while they are judged.
+inline Binary64 picked_sample(const RoundTrials& trials, int32_t floor, uint32_t lanes) {
+#pragma HLS INLINE
+  uint64_t halves[2] = {0, 0};
+candidates:
+  for (int lane = 0; lane < kRoundTrials; ++lane) {
+#pragma HLS UNROLL
+    const Binary64 sample =
+        from_integer<kSampleBits>(floor + narrow<kProposalBits>(trials.lane[lane].z));
+    halves[lane % 2] |= (lanes >> lane & 1) != 0 ? sample.bits : 0;
+  }
+  return {halves[0] | halves[1]};
+}
+
 inline Verdict hold_round(bool is_held, const RoundTrials& trials, CentrePair centre,
                           Accepted so_far, uint16_t position) {
 #pragma HLS INLINE
@@ -57,7 +71,11 @@ inline Verdict hold_round(bool is_held, const RoundTrials& trials, CentrePair ce
   const bool in_doubt = !so_far.has_im && (choice.re_in_doubt || choice.im_in_doubt);
   const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[kRoundTrials - 1].end;
   const uint16_t end = choice.re_in_doubt ? re_trial.end : im_end;
-  return {complex_from(re, im),
+  const Complex z = {select(so_far.has_re, from_integer<kSampleBits>(centre.re.floor + so_far.re_z),
+                            picked_sample(trials, centre.re.floor, choice.re_lane)),
+                     select(so_far.has_im, from_integer<kSampleBits>(centre.im.floor + so_far.im_z),
+                            picked_sample(trials, centre.im.floor, choice.im_lane))};
+  return {z,
           re,
           im,
           static_cast<int8_t>(re_z),
@@ -75,7 +93,7 @@ class TwigSampler {
 #pragma HLS INLINE
     halves_.fill({});
     verdicts_.fill({});
-    early_verdicts_.fill({});
+    endings_.fill(false);
     turned_z1_.fill({});
     upcoming_.fill({});
     inquiries_.fill({});
@@ -94,12 +112,12 @@ class TwigSampler {
             l10_,
             verdict.z,
             turned_z1_.oldest(),
-            verdict.is_complete && !gave_z1_,
-            verdict.is_complete && gave_z1_};
+            verdict.is_complete && wants_z1_,
+            verdict.is_complete && !wants_z1_};
   }
 
-  // Whether the twig will end in kNoticeCycles.
-  bool is_ending() const { return early_verdicts_.oldest().is_complete && !wants_z1_; }
+  // Whether the twig's z leaves the lanes in the next cycle.
+  bool is_ending() const { return endings_.oldest(); }
 
   // `fetched` is the next twig's cell of the key. It becomes the twig when this one ends or
   // `begins`.
@@ -111,7 +129,6 @@ class TwigSampler {
     const Halves halves = halves_.oldest();
     halves_.push(split(lanes));
     const Verdict verdict = verdicts_.oldest();
-    const Verdict early = early_verdicts_.oldest();
     const Answer answer = answers_.oldest();
 
     const Sums corrected = lanes.sums.direct.oldest();
@@ -123,8 +140,8 @@ class TwigSampler {
     const bool holds = (has_centre_ || arrives) && has_trials;
     const Verdict given = hold_round(holds, supply_.trials(), fixed, accepted_, position_);
     verdicts_.push(given);
-    early_verdicts_.push(given);
-    has_centre_ = (has_centre_ || arrives) && !early.is_complete;
+    endings_.push(given.is_complete && !wants_z1_);
+    has_centre_ = (has_centre_ || arrives) && !verdict.is_complete;
     has_trials_ = has_trials && !holds;
     centre_ = centre;
 
@@ -133,23 +150,23 @@ class TwigSampler {
     const Doubt doubt = {select(accepted_.has_re, centre.im, centre.re), leaf,
                          accepted_.has_re ? fixed.im.floor : fixed.re.floor,
                          accepted_.has_re ? accepted_.im_z : accepted_.re_z};
-    const bool restarts = begins || answer.is_given || (early.is_given && !early.in_doubt);
-    const uint16_t position =
-        answer.is_given ? answer.settled.position : (early.is_given ? early.position : position_);
+    const bool restarts = begins || answer.is_given || (verdict.is_given && !verdict.in_doubt);
+    const uint16_t position = answer.is_given ? answer.settled.position
+                                              : (verdict.is_given ? verdict.position : position_);
     settle(doubt, supply_.run(restarts, position, width_of(leaf, degree), blocks, ring), degree);
-    asks_ = early.in_doubt;
-    position_ = position - (early.in_doubt ? 1 : 0);
-    note(early, answer);
+    asks_ = verdict.in_doubt;
+    position_ = position - (verdict.in_doubt ? 1 : 0);
+    note(verdict, answer);
 
     if (halves.is_there) {
       t0_ = halves.t0;
       t1_ = halves.t1;
     }
-    if (begins || (early.is_complete && !wants_z1_)) {
+    if (begins || (verdict.is_complete && !wants_z1_)) {
       l10_ = upcoming.first;
       leaves_ = upcoming.second;
     }
-    wants_z1_ = wants_z1_ != early.is_complete;
+    wants_z1_ = wants_z1_ != verdict.is_complete;
     turn(verdict);
   }
 
@@ -187,7 +204,6 @@ class TwigSampler {
       z1_re_ = narrow<kSampleBits>(verdict.re);
       z1_im_ = narrow<kSampleBits>(verdict.im);
     }
-    gave_z1_ = gave_z1_ != verdict.is_complete;
   }
 
   void note(const Verdict& verdict, Answer answer) {
@@ -212,8 +228,7 @@ class TwigSampler {
   TrialSupply supply_;
   DelayLine<Halves, kTwigSplitCycles> halves_;
   DelayLine<Verdict, kRoundCycles> verdicts_;
-  // The same verdicts without their conversion to binary64.
-  DelayLine<Verdict, kRoundCycles - kNoticeCycles> early_verdicts_;
+  DelayLine<bool, kRoundCycles + kBackCycles - 1> endings_;
   DelayLine<Complex, 8> turned_z1_;
   DelayLine<Cell, 6> upcoming_;
   DelayLine<Inquiry<kTreeReductionTurns>, kHornerCycles> inquiries_;
@@ -229,7 +244,6 @@ class TwigSampler {
   int32_t z1_im_ = 0;
   uint16_t position_ = 0;
   bool wants_z1_ = true;
-  bool gave_z1_ = false;
   bool has_centre_ = false;
   bool has_trials_ = false;
   bool asks_ = false;

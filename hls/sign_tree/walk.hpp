@@ -78,14 +78,12 @@ inline bool run_table(uint8_t entry, Degree degree, const KeyMemory key,
   Lanes lanes;
   TwigSampler twig;
   Generator generator;
-  DelayLine<bool, kNoticeCycles + kBackCycles - 1> twig_ends;
   // The loop's exit test comes early in the pipeline.
   DelayLine<bool, kExitCycles> goes_on;
   lanes.products.start();
   lanes.sums.start();
   twig.start();
   generator.start();
-  twig_ends.fill(false);
   goes_on.fill(true);
   uint32_t cycle = 0;
 walk_cycles:
@@ -101,8 +99,7 @@ walk_cycles:
              generator.blocks(), ring);
     generator.run(cycle, position, generator_key, ring);
     run_lanes(lanes, now, sequencer.tick(), from_key, operands, targets, samples);
-    sequencer.advance(twig_ends.oldest());
-    twig_ends.push(is_ending);
+    sequencer.advance(is_ending);
     goes_on.push(now.role != kEnd && (cycle & kWalkLimit) == 0);
   }
   return cycle < kWalkLimit;

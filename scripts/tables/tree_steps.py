@@ -12,11 +12,10 @@ from tables.sign_steps import ROW, SHORTEST_STEP, Operation, Step, points, polyn
 
 # The cycles that the logic of each part may take.
 CYCLES = {
-    "Front": 8,
+    "Front": 9,
     "Back": 3,
-    "TwigSplit": 7,
+    "TwigSplit": 8,
     "Round": 6,
-    "Notice": 1,
     "Draw": 6,
     "Horner": 4,
     "Exit": 12,

@@ -58,7 +58,7 @@ class _Scheduler:
             if carry.distance > 1 and carry.partner:
                 self._through[carry], self._through[carry.partner] = 0.0, LUT_LEVEL
         self.arrival: dict[Node, float] = {}  # of a node's arguments, within its stage
-        self._floor: dict[Node, Order] = {}
+        self._pushed_by: dict[Node, list[Node]] = {}  # the path that last moved a reader back
         self._earliest: dict[Node, int] = defaultdict(int)
         self._cause: dict[Node, Node | None] = {}
 
@@ -73,13 +73,17 @@ class _Scheduler:
             for order in late:
                 if order.first.stage + order.gap > self._earliest[order.second]:
                     self._earliest[order.second] = order.first.stage + order.gap
-                    self._floor[order.second] = order
+                    self._pushed_by[order.second] = self._latest_path(order.first)
         else:
-            raise self._missed("a value does not come round in time", late[0].first)
+            raise self._missed(
+                "a value does not come round in time", self._recurrence(late[0].second)
+            )
         for node in unit.nodes:
             if node.op is Op.AGAIN:
                 if node.stage >= unit.ii:
-                    raise self._missed("its exit test is not ready in time", node)
+                    raise self._missed(
+                        "its exit test is not ready in time", self._latest_path(node)
+                    )
                 node.stage = unit.ii - 1
         unit.depth = 1 + max(node.stage for node in unit.nodes if node.op is not Op.RESULT)
         for carry in unit.carries:
@@ -109,7 +113,7 @@ class _Scheduler:
         operands, before = self._dependences.operands, self._dependences.before
         for node in self._dependences.nodes:
             start = (self._earliest.get(node, 0), 0.0)
-            cause = self._floor[node].first if node in self._floor else None
+            cause: Node | None = None
             for operand in operands[node]:
                 if (ready := (operand.stage + operand.latency, finish[operand])) > start:
                     start, cause = ready, operand
@@ -127,17 +131,26 @@ class _Scheduler:
             finish[node] = time + self._through[node] if launch is None else launch
             node.stage, self.arrival[node], self._cause[node] = stage, time, cause
 
-    def _missed(self, reason: str, last: Node) -> FlowError:
-        """Follow the latest arrivals back, round the recurrence if there is one."""
-        path: list[Node] = []
-        node: Node | None = last
-        while node and node not in path:
-            path.append(node)
-            node = self._cause[node]
+    def _latest_path(self, last: Node) -> list[Node]:
+        path = [last]
+        while cause := self._cause[path[-1]]:
+            path.append(cause)
+        return path[::-1]
+
+    def _recurrence(self, reader: Node) -> list[Node]:
+        """Readers that keep moving each other back lie on it."""
+        readers: list[Node] = []
+        while reader in self._pushed_by and reader not in readers:
+            readers.append(reader)
+            reader = self._pushed_by[reader][0]
+        first = readers.index(reader) if reader in readers else 0
+        return [node for each in reversed(readers[first:]) for node in self._pushed_by[each]]
+
+    def _missed(self, reason: str, path: list[Node]) -> FlowError:
         lines = [
             f"  stage {step.stage:3}  {min(self._through[step], 9):4.2f} ns  {step.op!s:7}"
             f" {step.name or (step.bank.name if step.bank else ''):20} {step.location}"
-            for step in reversed(path[path.index(node) :] if node else path)
+            for step in path
             if step.op is not Op.NOT
         ]
         unit = self._unit

@@ -34,7 +34,8 @@ struct Inquiry {
 
 // `arriving` is the reduction of what was asked ReductionTurns turns ago.
 template <uint32_t ReductionTurns>
-Inquiry<ReductionTurns> next_inquiry(Inquiry<ReductionTurns> inquiry, bool is_asked, Reduced arriving) {
+Inquiry<ReductionTurns> next_inquiry(Inquiry<ReductionTurns> inquiry, bool is_asked,
+                                     Reduced arriving) {
 #pragma HLS INLINE
   const uint32_t age = within<6>(inquiry.age);
   const bool arrives = age == ReductionTurns;
