@@ -109,17 +109,22 @@ import_point:
   }
 }
 
+// The walk starts in the root's second subtree, under t1. The root and its first subtree can wait.
+enum Half : uint8_t { kUnderT0, kUnderT1 };
+
 // Returns whether all that it loaded is sound.
-inline bool load_tree(const Beat* key, Degree degree, bool wanted, KeyMemory tree) {
+inline bool load_half(const Beat* key, Half half, Degree degree, bool wanted, KeyMemory tree) {
 #pragma HLS INLINE off
-  const uint32_t beats = wanted ? tree_beats(degree) : 0;
-  const Beat* first = key + basis_beats(degree);
-  TreeOrder order(degree);
+  const uint32_t under_t1 = (tree_beats(degree) - degree.n() / 2) / 2;
+  const uint32_t before_t1 = tree_beats(degree) - under_t1;
+  const uint32_t beats = wanted ? (half == kUnderT1 ? under_t1 : before_t1) : 0;
+  const Beat* first = key + (basis_beats(degree) + (half == kUnderT1 ? before_t1 : 0));
+  TreeOrder order(degree, half == kUnderT1);
   bool sound = true;
 load_tree:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=0 max=5632
+#pragma HLS LOOP_TRIPCOUNT min=0 max=3072
     const Beat beat = first[i];
     const TreeBeat place = order.next();
     store_key_beat(tree, place.in_twig ? kTwigPoints / 2 | place.twig : place.row, place.in_twig,

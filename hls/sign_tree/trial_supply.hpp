@@ -17,11 +17,21 @@ constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 constexpr int kRoundTrials = 6;
 using RoundTrials = TrialLanes<kRoundTrials>;
 
+// How far the generator is ahead of the sampler. It starts behind.
+constexpr int32_t lead(uint32_t blocks, uint16_t position) {
+  return narrow<16>(static_cast<int32_t>(bytes_ahead(blocks, position)));
+}
+// Both tests are a few cycles old when they are used, so each has room for one step more.
+constexpr int32_t kLeastLead = 2 * kRoundTrials * kTrialBytes + kTrialReach;
+constexpr int32_t kMostLead = (kRingRows / kRowsInBuffer - 2) * kBufferBytes;
+
 // A ChaCha20 round takes two cycles, so two blocks take turns in it.
 class Generator {
  public:
-  void start() {
+  void start(uint16_t position) {
 #pragma HLS INLINE
+    leaving_ = static_cast<int16_t>(position / kBufferBytes * 8 - 2);
+    blocks_ = leaving_;
     makers_.fill({});
     has_room_.fill(true);
   }
@@ -42,10 +52,9 @@ class Generator {
     makers_.push(maker);
     if (keeps_ && step < kBlockCells) store_cell<kRingRows>(ring, 0, leaving, step, cell);
     const bool has_room = has_room_.oldest();
-    has_room_.push(bytes_ahead(blocks_, position) <=
-                   (kRingRows / kRowsInBuffer - 2) * kBufferBytes);
+    has_room_.push(lead(blocks_, position) <= kMostLead);
     const bool ends = lane == 1 && step == kBlockSteps - 1;
-    blocks_ = leaving_ < 0 ? 0 : leaving_;
+    blocks_ = leaving_;
     leaving_ = static_cast<int16_t>(leaving_ + (ends && keeps_ ? 2 : 0));
     keeps_ = ends ? has_room : keeps_;
     step_ = ends ? 0 : step + lane;
@@ -55,7 +64,7 @@ class Generator {
   DelayLine<BlockMaker, 2> makers_;
   DelayLine<bool, 8> has_room_;
   uint16_t blocks_ = 0;
-  int16_t leaving_ = -2;
+  int16_t leaving_ = 0;
   uint8_t step_ = 0;
   bool keeps_ = true;
 };
@@ -79,8 +88,7 @@ class TrialSupply {
 #pragma HLS INLINE
     const bool is_due = left_ != 0;
     const bool draws = is_due && has_bytes_.oldest();
-    // The verdict is a few cycles old when it is used, so it covers two rounds.
-    has_bytes_.push(bytes_ahead(blocks, position) >= 2 * kRoundTrials * kTrialBytes + kTrialReach);
+    has_bytes_.push(lead(blocks, position) >= kLeastLead);
     const uint16_t start = is_due ? trial_start(next_) : next_;
     const StreamBytes bytes = bytes_at<kRingRows>(ring, 0, start);
     const Draw draw = draw_from(bytes, start);

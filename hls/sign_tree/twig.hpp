@@ -89,8 +89,9 @@ inline Verdict hold_round(bool is_held, const RoundTrials& trials, CentrePair ce
 
 class TwigSampler {
  public:
-  void start() {
+  void start(uint16_t position) {
 #pragma HLS INLINE
+    position_ = position;
     halves_.fill({});
     verdicts_.fill({});
     endings_.fill(false);

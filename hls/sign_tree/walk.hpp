@@ -20,7 +20,7 @@ constexpr uint32_t kWalkLimit = 1U << 17;
 // Steps through the table. It reads two steps ahead, which keeps the ROM out of the recurrence.
 class Sequencer {
  public:
-  Sequencer(uint8_t entry, Degree degree) : index_(entry), twig_(degree.n() / 2) {}
+  Sequencer(uint8_t entry, uint16_t twigs) : index_(entry), twig_(twigs) {}
 
   Instruction now() const {
     return {decode_step(current_.step), static_cast<Role>(within<3>(current_.role))};
@@ -29,7 +29,7 @@ class Sequencer {
   uint32_t twig() const { return within<10>(twig_); }
   bool is_last_tick() const { return tick() == now().step.last_tick; }
 
-  void advance(bool twig_ends) {
+  void advance(bool twig_ends, Degree degree) {
 #pragma HLS INLINE
     const Role role = now().role;
     const bool ends = role == kTwig ? twig_ends : role != kEnd && is_last_tick();
@@ -38,7 +38,8 @@ class Sequencer {
     fetched_ = {kTreeSteps[index_], kTreeRoles[index_]};
     index_ = ends ? index_ + 1 : (role == kTwig ? jump_ : index_);
     // Through the lowest node that has both this twig and the next below it.
-    jump_ = twig() == 0 ? kWalkEnd : kTreeCrossings[trailing_zeros(twig())];
+    jump_ =
+        (twig() & (degree.n() / 4 - 1)) == 0 ? kWalkEnd : kTreeCrossings[trailing_zeros(twig())];
     twig_ -= ends && role >= kFirstTwig ? 1 : 0;
     tick_ = ends ? 0 : tick() + 1;
   }
@@ -68,13 +69,19 @@ inline Cell read_key(const KeyMemory key, const Instruction& now, uint32_t tick,
   return {key[2 * cell], key[2 * cell + 1]};
 }
 
-// Runs the table from `entry` to an end. Returns false if that takes longer than any sound key can.
-inline bool run_table(uint8_t entry, Degree degree, const KeyMemory key,
-                      const uint64_t generator_key[kBlockCells],
-                      uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
-                      CellMemory samples) {
+struct Run {
+  uint8_t entry;
+  uint16_t twigs;     // that are still to be sampled
+  uint16_t position;  // in the generator's stream
+};
+
+// Runs the table from an entry to an end. It gives up if that takes longer than any sound key can.
+inline Progress run_table(Run run, Degree degree, const KeyMemory key,
+                          const uint64_t generator_key[kBlockCells],
+                          uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
+                          CellMemory samples) {
 #pragma HLS INLINE off
-  Sequencer sequencer(entry, degree);
+  Sequencer sequencer(run.entry, run.twigs);
   Lanes lanes;
   TwigSampler twig;
   Generator generator;
@@ -82,8 +89,8 @@ inline bool run_table(uint8_t entry, Degree degree, const KeyMemory key,
   DelayLine<bool, kExitCycles> goes_on;
   lanes.products.start();
   lanes.sums.start();
-  twig.start();
-  generator.start();
+  twig.start(run.position);
+  generator.start(run.position);
   goes_on.fill(true);
   uint32_t cycle = 0;
 walk_cycles:
@@ -99,32 +106,49 @@ walk_cycles:
              generator.blocks(), ring);
     generator.run(cycle, position, generator_key, ring);
     run_lanes(lanes, now, sequencer.tick(), from_key, operands, targets, samples);
-    sequencer.advance(is_ending);
+    sequencer.advance(is_ending, degree);
     goes_on.push(now.role != kEnd && (cycle & kWalkLimit) == 0);
   }
-  return cycle < kWalkLimit;
+  return {twig.position(), cycle >= kWalkLimit};
 }
 
-// Clears every row that a job of this degree writes, if `wanted`.
-inline void wipe_secrets(Degree degree, bool wanted, KeyMemory basis, KeyMemory tree,
-                         uint64_t generator[kBlockCells], uint64_t ring[kRingBanks][kRingRows],
-                         CellMemory targets, CellMemory samples) {
+// Each wipe clears every row that a job of this degree writes, if `wanted`. Degree 512 uses the
+// first half of each polynomial's and each level's places.
+constexpr uint32_t used_row(uint32_t count, Degree degree) {
+  return within<12>(degree.is_1024 ? count : count / 128 * 256 + count % 128);
+}
+
+inline void wipe_key_row(KeyMemory key, uint32_t row) {
+#pragma HLS INLINE
+  key[2 * row] = kComplexZero;
+  key[2 * row + 1] = kComplexZero;
+}
+
+inline void wipe_tree(Degree degree, bool wanted, KeyMemory under_t0, KeyMemory under_t1) {
 #pragma HLS INLINE off
-  const uint32_t tree_rows = degree.is_1024 ? 9 * 256 + 512 : 8 * 128 + 256;
-  const uint32_t rows = wanted ? tree_rows : 0;
-wipe_rows:
+  const uint32_t level_rows = degree.is_1024 ? 9 * 256 : 8 * 128;
+  const uint32_t rows = wanted ? level_rows + degree.n() / 2 : 0;
+wipe_tree:
   for (uint32_t i = 0; i < rows; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=2816
-    // Degree 512 uses the first half of each polynomial's and each level's places.
-    const uint32_t of_level = degree.is_1024 ? i : i / 128 * 256 + i % 128;
-    const bool in_twigs = i >= tree_rows - degree.n() / 2;
     const uint32_t row =
-        within<12>(in_twigs ? kTwigPoints / 2 | (i & (degree.n() / 2 - 1)) : of_level);
-    tree[2 * row] = kComplexZero;
-    tree[2 * row + 1] = kComplexZero;
-    basis[2 * row] = kComplexZero;
-    basis[2 * row + 1] = kComplexZero;
+        i < level_rows ? used_row(i, degree) : kTwigPoints / 2 | (i - level_rows) % kMaxTwigs;
+    wipe_key_row(under_t0, row);
+    wipe_key_row(under_t1, row);
+  }
+}
+
+inline void wipe_work(Degree degree, bool wanted, KeyMemory basis, uint64_t generator[kBlockCells],
+                      uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
+                      CellMemory samples) {
+#pragma HLS INLINE off
+  const uint32_t rows = wanted ? degree.n() : 0;
+wipe_work:
+  for (uint32_t i = 0; i < rows; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=0 max=1024
+    wipe_key_row(basis, used_row(i, degree));
     generator[i % kBlockCells] = 0;
   wipe_banks:
     for (uint32_t bank = 0; bank < kRingBanks; ++bank) {
@@ -152,8 +176,11 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=digest limit=1
 #pragma HLS ALLOCATION function instances=run_table limit=1
+#pragma HLS ALLOCATION function instances=load_half limit=1
+#pragma HLS ALLOCATION function instances=wipe_tree limit=1
   static KeyMemory basis;
-  static KeyMemory tree;
+  static KeyMemory under_t0;
+  static KeyMemory under_t1;
   static CellMemory targets;
   static CellMemory samples;
   static uint64_t ring[kRingBanks][kRingRows];
@@ -162,40 +189,61 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
   static uint16_t point[kMaxN];
   static int16_t s2[kMaxN];
 #pragma HLS ARRAY_PARTITION variable=basis type=cyclic factor=2
-#pragma HLS ARRAY_PARTITION variable=tree type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=under_t0 type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=under_t1 type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=targets type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
 #pragma HLS BIND_STORAGE variable=basis type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=tree type=ram_s2p impl=uram
+#pragma HLS BIND_STORAGE variable=under_t0 type=ram_s2p impl=uram
+#pragma HLS BIND_STORAGE variable=under_t1 type=ram_s2p impl=uram
   const uint32_t size = degree.is_1024 ? 1 : 0;
   Outcome outcome = {job.status, 0, job.status == kOk};
+  bool has_wiped_tree = false;
 attempts:
   for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
-    const bool loads_key = job.loads_key && attempt == 0;
+    const bool loads_basis = job.loads_key && attempt == 0;
+    const bool loads_tree = loads_basis || has_wiped_tree;
+    const auto twigs = static_cast<uint16_t>(degree.n() / 2);
+    outcome = {kBadExpandedKey, 0, false};
+    has_wiped_tree = false;
+
+    // The calls of each pair run at the same time.
     digest(Hashing::kHash, message, entropy, job.item, attempt, degree, nonce, point, generator,
            samples);
-    load_basis(key, degree, loads_key, basis);
-    run_table(kOpeningEntry[size], degree, basis, generator, ring, targets, samples);
-    const bool is_sound = load_tree(key, degree, loads_key, tree);
-    outcome = {kBadExpandedKey, 0, false};
-    if (is_sound && run_table(kWalkEntry[size], degree, tree, generator, ring, targets, samples)) {
-      run_table(kClosingEntry[size], degree, basis, generator, ring, targets, samples);
-      outcome =
-          outcome_of(round_and_measure<LatticeInCells>(targets, point, degree, s2), format, degree);
-    }
+    load_basis(key, degree, loads_basis, basis);
+
+    run_table({kOpeningEntry[size], 0, 0}, degree, basis, generator, ring, targets, samples);
+    if (!load_half(key, kUnderT1, degree, loads_tree, under_t1)) continue;
+
+    const Progress z1 =
+        run_table({kZ1Entry[size], twigs, 0}, degree, under_t1, generator, ring, targets, samples);
+    if (!load_half(key, kUnderT0, degree, loads_tree, under_t0) || z1.gave_up) continue;
+
+    const Run to_z0 = {kZ0Entry[size], static_cast<uint16_t>(twigs / 2), z1.position};
+    if (run_table(to_z0, degree, under_t0, generator, ring, targets, samples).gave_up) continue;
+
+    // The rare retry of a last job loads the tree again.
+    run_table({kClosingEntry[size], 0, 0}, degree, basis, generator, ring, targets, samples);
+    wipe_tree(degree, job.wipes, under_t0, under_t1);
+
+    has_wiped_tree = job.wipes;
+    outcome =
+        outcome_of(round_and_measure<LatticeInCells>(targets, point, degree, s2), format, degree);
   }
   if (job.scrubs)
     digest(Hashing::kScrub, message, entropy, job.item, 0, degree, nonce, point, generator,
            samples);
   write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
-  wipe_secrets(degree, job.wipes, basis, tree, generator, ring, targets, samples);
+  wipe_tree(degree, job.wipes && !has_wiped_tree, under_t0, under_t1);
+  wipe_work(degree, job.wipes, basis, generator, ring, targets, samples);
   // The zeros then pass through the registers of the lanes and the generator.
-  if (job.wipes) run_table(kFlushingEntry, degree, tree, generator, ring, targets, samples);
+  if (job.wipes)
+    run_table({kFlushingEntry, 0, 0}, degree, basis, generator, ring, targets, samples);
   return result_word(outcome.status, outcome.len);
 }
 

@@ -16,7 +16,7 @@ CYCLES = {
     "Back": 3,
     "TwigSplit": 8,
     "Round": 6,
-    "Draw": 6,
+    "Draw": 4,
     "Horner": 4,
     "Exit": 12,
 }
@@ -124,20 +124,21 @@ def table(cycles: dict[str, int]) -> tuple[list[Timetable], list[int]]:
     """The runs, and where the closing ones leave the lattice point."""
     end = Instruction(IDLE, Role.END)
     first_twig = Instruction(IDLE, Role.FIRST_TWIG)
-    openings, walks, closings, lattice = [], [], [], []
+    openings, to_z1, to_z0, closings, lattice = [], [], [], [], []
     for logn in (9, 10):
         opening = sign_steps.opening(logn)[: -(logn - 2)]
         closing, address = sign_steps.closing(logn)
         openings.append(timed(plain(opening), end, cycles))
         descent = timed(plain(sign_steps.descend(logn, 1)), twig(1), cycles)
-        walks.append([(first_twig, FIRST_TWIG_TICKS), *descent])
+        to_z1.append([(first_twig, FIRST_TWIG_TICKS), *descent])
+        to_z0.append([(first_twig, FIRST_TWIG_TICKS), *timed(crossing(logn)[1:], twig(1), cycles)])
         closings.append(timed(ascend(logn, 0)[1:] + plain(closing[logn - 2 :]), end, cycles))
         lattice.append(address // 2)
-    crossings = [timed(crossing(level), twig(int(level > 2)), cycles) for level in range(2, 11)]
+    crossings = [timed(crossing(level), twig(int(level > 2)), cycles) for level in range(2, 10)]
     # The last z must be merged at once, while it is on its way out of the lanes.
     walk_end = timed(ascend(4, 0)[:1], end, cycles)
     flushing = [(first_twig, FLUSHING_TICKS), (end, 1)]
-    return [*openings, *walks, *closings, walk_end, flushing, *crossings], lattice
+    return [*openings, *to_z1, *to_z0, *closings, walk_end, flushing, *crossings], lattice
 
 
 def headers() -> dict[str, str]:
@@ -154,13 +155,14 @@ def headers() -> dict[str, str]:
         + f"constexpr uint32_t kTreeReductionTurns = {REDUCTION_TURNS};\n"
         f"constexpr uint32_t kTwigPoints = {TWIGS};\n"
         f"constexpr uint64_t kLeadInStep = 0x{lead_in:X}U;\n"
-        f"constexpr uint8_t kWalkEnd = {entries[6]};\n"
-        f"constexpr uint8_t kFlushingEntry = {entries[7]};\n",
+        f"constexpr uint8_t kWalkEnd = {entries[8]};\n"
+        f"constexpr uint8_t kFlushingEntry = {entries[9]};\n",
         cpp.array("uint8_t", "kOpeningEntry", entries[0:2], "At each degree: from c to t."),
-        cpp.array("uint8_t", "kWalkEntry", entries[2:4], "From t to the last sample."),
-        cpp.array("uint8_t", "kClosingEntry", entries[4:6], "From there to the lattice point."),
+        cpp.array("uint8_t", "kZ1Entry", entries[2:4], "From t1 to its last sample."),
+        cpp.array("uint8_t", "kZ0Entry", entries[4:6], "From there to the last sample of t0."),
+        cpp.array("uint8_t", "kClosingEntry", entries[6:8], "From there to the lattice point."),
         cpp.array("uint16_t", "kLatticeCell", lattice, "Where that lies."),
-        cpp.array("uint8_t", "kTreeCrossings", entries[8:] + [0] * 7, "From level 2 up."),
+        cpp.array("uint8_t", "kTreeCrossings", entries[10:] + [0] * 8, "From level 2 up."),
         cpp.array("uint64_t", "kTreeSteps", [i.step.encoded(n) for i, n in steps], "See Step."),
         cpp.array("uint8_t", "kTreeRoles", [int(i.role) for i, _ in steps], "See Role."),
     )

@@ -63,7 +63,9 @@ struct TreeBeat {
 // Follows the tree's preorder, a beat at a time.
 class TreeOrder {
  public:
-  explicit TreeOrder(Degree degree) : size_(degree.n() / 2) {}
+  // From the root, or from its second child.
+  explicit TreeOrder(Degree degree, bool from_t1 = false)
+      : size_(from_t1 ? degree.n() / 4 : degree.n() / 2), twig_(from_t1 ? degree.n() / 4 : 0) {}
 
   TreeBeat next() {
 #pragma HLS INLINE
@@ -85,7 +87,7 @@ class TreeOrder {
  private:
   uint16_t size_;  // a node has this many beats, a twig two
   uint16_t beat_in_node_ = 0;
-  uint16_t twig_ = 0;  // a node starts at the place of its first twig
+  uint16_t twig_;  // a node starts at the place of its first twig
   bool in_twig_ = false;
 };
 
