@@ -92,6 +92,11 @@ inline Binary64 add(Binary64 a, Binary64 b) {
       binary64::with_sign(pair.swapped ? b.negative() : a.negative(), far));
 }
 
+inline Binary64 add_same_sign(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  return binary64::with_sign(a.negative(), binary64::magnitude_sum(binary64::align_far(a, b)));
+}
+
 inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
   const binary64::Aligned pair = binary64::align_far(a, b);

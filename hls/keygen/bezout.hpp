@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "keygen/config.hpp"
 #include "keygen/step.hpp"
 
@@ -15,6 +16,17 @@ namespace keygen_core {
 // Three pairs (first, second) go through the same linear maps. The remainders start as (f, g) and
 // end as (+-gcd, 0). The others track each remainder's multiple of f, modulo g, and of g, modulo f.
 enum GcdPair : uint8_t { kRemainders = 0, kMultiplesOfF = 1, kMultiplesOfG = 2 };
+
+// Word w of pair p is at index p * kGcdPairWords + w, under ARRAY_PARTITION complete dim=1.
+constexpr uint32_t kGcdUnitWords = kGcdWords / kGcdUnits;
+using GcdMemory = uint32_t[kGcdUnits][kGcdUnitWords];
+
+template <typename Word>
+Word& gcd_word(Word memory[kGcdUnits][kGcdUnitWords], uint32_t pair, uint32_t word) {
+#pragma HLS INLINE
+  const uint32_t own = word % kGcdPairWords;
+  return kGcdUnits == 1 ? memory[0][pair * kGcdPairWords | own] : memory[pair][own];
+}
 
 // The multiples stray to some hundred times their modulus, on either side. A finishing round
 // divides by 2^31 modulo it, and the excess with it. After three, a value is out of range only if
@@ -72,19 +84,52 @@ newton_step:
 }
 
 // Maps one pair, and divides by 2^31 after adding the multiple of the modulus that clears the low
-// word. For the remainders that multiple is zero. The integers have `words` + 1 words.
-inline void map_pair(const Transition map, uint32_t base, uint32_t words, uint32_t inverse,
-                     uint32_t first[kGcdWords], uint32_t second[kGcdWords],
-                     const uint32_t modulus[kGcdWords]) {
+// word. For the remainders that multiple is zero.
+struct PairMapper {
+  Transition map;
+  uint32_t first_multiple;
+  uint32_t second_multiple;
+  int64_t first_carry;
+  int64_t second_carry;
+};
+
+struct GcdRound {
+  Transition map;
+  uint32_t f_inverse;
+  uint32_t g_inverse;
+  uint32_t words;  // the integers have one more
+  bool finishes;   // it only divides the first multiples
+  bool sets_sign;  // and gives them that of the last remainder
+  bool negative;
+};
+
+inline PairMapper start_mapping(const GcdRound& round, uint32_t pair, GcdMemory first,
+                                GcdMemory second) {
 #pragma HLS INLINE
-  const int32_t first_low = digit(first[base], false);
-  const int32_t second_low = digit(second[base], false);
-  const int64_t first_multiple =
-      static_cast<uint32_t>(map.first.of(first_low, second_low)) * inverse & kWordMask;
-  const int64_t second_multiple =
-      static_cast<uint32_t>(map.second.of(first_low, second_low)) * inverse & kWordMask;
-  int64_t first_carry = 0;
-  int64_t second_carry = 0;
+  const bool negates = round.sets_sign && round.negative == (pair == kMultiplesOfF);
+  const Transition map = {{round.finishes ? (negates ? -1 : 1) : round.map.first.a,
+                           round.finishes ? 0 : round.map.first.b},
+                          round.map.second};
+  const int32_t a = digit(gcd_word(first, pair, 0), false);
+  const int32_t b = digit(gcd_word(second, pair, 0), false);
+  const uint32_t inverse =
+      pair == kRemainders ? 0 : (pair == kMultiplesOfF ? round.g_inverse : round.f_inverse);
+  return {map, static_cast<uint32_t>(map.first.of(a, b)) * inverse & kWordMask,
+          static_cast<uint32_t>(map.second.of(a, b)) * inverse & kWordMask, 0, 0};
+}
+
+// Maps kGcdUnits pairs, from `first_pair` on.
+inline void map_pairs(const GcdRound& round, uint32_t first_pair, GcdMemory first, GcdMemory second,
+                      GcdMemory modulus) {
+#pragma HLS INLINE
+  PairMapper mappers[kGcdUnits];
+#pragma HLS ARRAY_PARTITION variable=mappers type=complete
+start_units:
+  for (uint32_t unit = 0; unit < kGcdUnits; ++unit) {
+#pragma HLS UNROLL
+    mappers[unit] = start_mapping(round, first_pair + unit, first, second);
+  }
+  const uint32_t words = round.words;
 map_words:
   for (uint8_t word = 0; word < static_cast<uint8_t>(words + 2); ++word) {
 #pragma HLS PIPELINE II=1
@@ -92,23 +137,29 @@ map_words:
 #pragma HLS LOOP_TRIPCOUNT min=108 max=211
 #pragma HLS DEPENDENCE variable=first type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=second type=inter direction=RAW dependent=false
-    const int32_t a = word > words ? 0 : digit(first[base + word], word == words);
-    const int32_t b = word > words ? 0 : digit(second[base + word], word == words);
-    const int64_t m = word > words ? 0 : modulus[base + word] & kWordMask;
-    const int64_t first_sum = map.first.of(a, b) + first_multiple * m + first_carry;
-    const int64_t second_sum = map.second.of(a, b) + second_multiple * m + second_carry;
-    first_carry = first_sum >> kWordBits;
-    second_carry = second_sum >> kWordBits;
-    if (word != 0) {
-      first[base + word - 1] = static_cast<uint32_t>(first_sum) & kWordMask;
-      second[base + word - 1] = static_cast<uint32_t>(second_sum) & kWordMask;
+  map_units:
+    for (uint32_t unit = 0; unit < kGcdUnits; ++unit) {
+#pragma HLS UNROLL
+      const uint32_t pair = first_pair + unit;
+      PairMapper& own = mappers[unit];
+      const int32_t a = word > words ? 0 : digit(gcd_word(first, pair, word), word == words);
+      const int32_t b = word > words ? 0 : digit(gcd_word(second, pair, word), word == words);
+      const int64_t m = word > words ? 0 : gcd_word(modulus, pair, word) & kWordMask;
+      const int64_t first_sum = own.map.first.of(a, b) + own.first_multiple * m + own.first_carry;
+      const int64_t second_sum =
+          own.map.second.of(a, b) + own.second_multiple * m + own.second_carry;
+      own.first_carry = first_sum >> kWordBits;
+      own.second_carry = second_sum >> kWordBits;
+      if (word != 0 && !(round.finishes && pair == kRemainders)) {
+        gcd_word(first, pair, word - 1) = static_cast<uint32_t>(first_sum) & kWordMask;
+        gcd_word(second, pair, word - 1) = static_cast<uint32_t>(second_sum) & kWordMask;
+      }
     }
   }
 }
 
-inline void load_pairs(const Step step, const uint32_t store[kStoreWords],
-                       uint32_t first[kGcdWords], uint32_t second[kGcdWords],
-                       uint32_t modulus[kGcdWords]) {
+inline void load_pairs(const Step step, const uint32_t store[kStoreWords], GcdMemory first,
+                       GcdMemory second, GcdMemory modulus) {
 #pragma HLS INLINE
 load_gcd_words:
   for (uint16_t at = 0; at < kGcdWords; ++at) {
@@ -119,14 +170,14 @@ load_gcd_words:
     const uint32_t g = word < step.words ? store[step.source + step.words + word] : 0;
     const uint32_t unit = word == kFinishingRounds ? 1 : 0;
     const uint32_t first_multiple = pair == kMultiplesOfF ? unit : 0;
-    first[at] = pair == kRemainders ? f : first_multiple;
-    second[at] = pair == kRemainders ? g : unit - first_multiple;
-    modulus[at] = pair == kMultiplesOfF ? g : f;
+    gcd_word(first, pair, word) = pair == kRemainders ? f : first_multiple;
+    gcd_word(second, pair, word) = pair == kRemainders ? g : unit - first_multiple;
+    gcd_word(modulus, pair, word) = pair == kMultiplesOfF ? g : f;
   }
 }
 
 // Writes q u and q v, and returns whether the last remainder is 1 in size.
-inline bool store_solution(const Step step, bool negative, const uint32_t first[kGcdWords],
+inline bool store_solution(const Step step, bool negative, GcdMemory first,
                            uint32_t store[kStoreWords]) {
 #pragma HLS INLINE
   bool coprime = true;
@@ -136,7 +187,7 @@ store_gcd_words:
 #pragma HLS PIPELINE II=1
     const uint32_t pair = at / kGcdPairWords;
     const uint32_t word = at % kGcdPairWords;
-    const uint32_t value = first[at] & kWordMask;
+    const uint32_t value = gcd_word(first, pair, word) & kWordMask;
     const uint64_t product = uint64_t{value} * kQ + (word == 0 ? 0 : carry);
     carry = static_cast<uint32_t>(product >> kWordBits);
     if (word < step.words && pair == kRemainders) {
@@ -151,29 +202,25 @@ store_gcd_words:
 }
 
 // Returns whether f and g are coprime.
-inline bool bezout(const Step step, uint32_t store[kStoreWords], uint32_t first[kGcdWords],
-                   uint32_t second[kGcdWords], uint32_t modulus[kGcdWords]) {
+inline bool bezout(const Step step, uint32_t store[kStoreWords], GcdMemory first, GcdMemory second,
+                   GcdMemory modulus) {
 #pragma HLS INLINE off
   load_pairs(step, store, first, second, modulus);
-  const uint32_t f_inverse = negated_inverse(first[0]);
-  const uint32_t g_inverse = negated_inverse(second[0]);
+  const uint32_t f_inverse = negated_inverse(first[0][0]);
+  const uint32_t g_inverse = negated_inverse(second[0][0]);
   const auto rounds = static_cast<uint16_t>(step.second);
   int16_t delta = 1;
   bool negative = false;
 gcd_rounds:
   for (uint16_t round = 0; round < rounds + kFinishingRounds; ++round) {
 #pragma HLS LOOP_TRIPCOUNT min=309 max=606
-    Transition map = division_steps(first[0], second[0], delta);
-    negative = word_is_negative(first[step.words]);
+    const Transition map = division_steps(first[0][0], second[0][0], delta);
+    negative = word_is_negative(first[0][step.words]);
+    const GcdRound work = {
+        map, f_inverse, g_inverse, step.words, round >= rounds, round == rounds, negative};
   gcd_pairs:
-    for (uint8_t pair = round < rounds ? 0 : 1; pair < kGcdPairs; ++pair) {
-#pragma HLS LOOP_TRIPCOUNT min=2 max=3
-      if (round >= rounds) {
-        const bool negate = round == rounds && negative == (pair == kMultiplesOfF);
-        map.first = {negate ? -1 : 1, 0};
-      }
-      map_pair(map, pair * kGcdPairWords, step.words, pair == kMultiplesOfF ? g_inverse : f_inverse,
-               first, second, modulus);
+    for (uint8_t turn = 0; turn < kGcdPairs / kGcdUnits; ++turn) {
+      map_pairs(work, kGcdUnits == 1 ? within<2>(turn) : 0, first, second, modulus);
     }
   }
   return store_solution(step, negative, first, store);

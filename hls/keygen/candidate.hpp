@@ -35,6 +35,13 @@ gaussian_entries:
   return static_cast<int8_t>(first > kUniformBits ? -size : size);
 }
 
+// The sponge's sink. A block leaves it while the next is made, unless the preset is `small`.
+class DrawSink : public StreamSink {
+ public:
+  static constexpr bool kOverlaps = !kSmallPreset;
+  using StreamSink::StreamSink;
+};
+
 // SHAKE256(seed), which runs on from one candidate to the next.
 struct StreamPosition {
   bool started;
@@ -56,8 +63,8 @@ draw_runs:
 #pragma HLS LOOP_TRIPCOUNT min=10 max=14
     if (position.draws_left == 0) {
       const uint64_t no_nonce[kNonceWords] = {};
-      shake256(position.started ? kShakeMore : kShakeData, no_nonce, seed, seed_len, kStreamBlocks,
-               stream);
+      shake256<kChunkBufferBeats, DrawSink>(position.started ? kShakeMore : kShakeData, no_nonce,
+                                            seed, seed_len, kStreamBlocks, stream);
       position = {true, kStreamDraws};
     }
     const uint32_t wanted = kDrawsPerPolynomial - drawn;

@@ -5,22 +5,22 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "keygen/config.hpp"
 #include "keygen/step.hpp"
 
 namespace falcon {
 namespace keygen_core {
 
-// Operands are signed digits, so that negating one needs no carry. Coefficient i lies in lane
-// i % kLanes, and each word starts a new row.
+// Operands are signed digits, so that negating one needs no carry. They lie as in the store, in
+// rows of kLanes digits. So a row is a block of one word or, below kLanes coefficients, several
+// words.
 using LeftOperand = int32_t[kOperandRows][kLanes];
 using RightOperands = int32_t[2 * kOperandRows][kLanes];
 
-constexpr uint32_t operand_row(uint32_t logn, uint32_t word, uint32_t block) {
-  return (word << (logn > kLogLanes ? (logn - kLogLanes) & 15U : 0) | block) % kOperandRows;
-}
+constexpr uint32_t operand_row(uint32_t digit_index) { return digit_index / kLanes % kOperandRows; }
 
-// Coefficient i of the operand is the source's coefficient second + i, second + 2i or second - i.
+// Coefficient i of the operand is the source's coefficient second + i or second + 2i.
 // Since x^n = -1, an index counts modulo 2n, and the upper half is the lower one negated.
 inline void fetch(const Step step, const uint32_t store[kStoreWords], LeftOperand left,
                   RightOperands right) {
@@ -36,15 +36,14 @@ fetch_digits:
     const uint32_t i = at & (n - 1);
     const uint32_t word = at >> (logn & 15U);
     const uint32_t forwards = step.has(kAlternate) ? 2 * i : i;
-    const uint32_t from = step.second + (step.has(kBackwards) ? 0 - i : forwards);
+    const uint32_t from = step.second + forwards;
     const uint32_t address = step.source + step.word_offset(word) + (from & (step.n() - 1));
     const int32_t plain = digit(store[address], word + 1 == step.words);
     const int32_t value = (from & step.n()) != 0 ? -plain : plain;
-    const uint32_t row = operand_row(logn, word, i / kLanes);
     if (step.op == kFetchLeft) {
-      left[row][i % kLanes] = value;
+      left[operand_row(at)][at % kLanes] = value;
     } else {
-      right[slot + row][i % kLanes] = value;
+      right[slot + operand_row(at)][at % kLanes] = value;
     }
   }
 }
@@ -55,65 +54,22 @@ struct WideSum {
   int64_t high;
 };
 
-// The products of `Count` lanes from `first` on, summed as a tree. Lane j takes the digit that
-// is j places below `turn` in the window, counting modulo `lanes`, and the others rest.
+// The products of `Count` lanes from `first` on, summed as a tree.
 template <uint32_t Count>
-inline WideSum sum_products(const int32_t factors[kLanes], const int32_t window[kLanes],
-                            uint32_t first, uint32_t turn, uint32_t last_lane) {
+inline WideSum sum_products(const int32_t factors[kLanes], const int32_t partners[kLanes],
+                            uint32_t first) {
 #pragma HLS INLINE
-  const WideSum lower = sum_products<Count / 2>(factors, window, first, turn, last_lane);
-  if (first == 0 && last_lane < Count / 2) return lower;
-  const WideSum upper =
-      sum_products<Count / 2>(factors, window, first + Count / 2, turn, last_lane);
+  const WideSum lower = sum_products<Count / 2>(factors, partners, first);
+  const WideSum upper = sum_products<Count / 2>(factors, partners, first + Count / 2);
   return {lower.low + upper.low, lower.high + upper.high};
 }
 
 template <>
-inline WideSum sum_products<1>(const int32_t factors[kLanes], const int32_t window[kLanes],
-                               uint32_t first, uint32_t turn, uint32_t last_lane) {
+inline WideSum sum_products<1>(const int32_t factors[kLanes], const int32_t partners[kLanes],
+                               uint32_t first) {
 #pragma HLS INLINE
-  const int64_t product = int64_t{factors[first]} * window[(turn - first) & last_lane];
+  const int64_t product = int64_t{factors[first]} * partners[first];
   return {product & kWordMask, product >> kWordBits};
-}
-
-// One cycle's work: the words of two operands that meet in coefficient `i`, for one block of lanes.
-struct Term {
-  uint16_t i;
-  uint16_t block;
-  uint8_t left_word;
-  uint8_t right_word;
-};
-
-// The sum of left[j] * right[i - j] over the j of a block, negated where i - j wraps round.
-inline WideSum dot_product(const Step step, const Term term, const LeftOperand left,
-                           const RightOperands right) {
-#pragma HLS INLINE
-  const uint32_t last = step.n() - 1;
-  const uint32_t own_block = term.i / kLanes;
-  const uint32_t own_lane = term.i % kLanes;
-  const uint32_t apart = own_block - term.block;
-  const uint32_t slot = step.has(kSecondSlot) ? kOperandRows : 0;
-  const uint32_t left_row = operand_row(step.logn, term.left_word, term.block);
-  const uint32_t upper_row = operand_row(step.logn, term.right_word, apart & (last / kLanes));
-  const uint32_t lower_row = operand_row(step.logn, term.right_word, (apart - 1) & (last / kLanes));
-  // The lanes from this one on hold a j above i.
-  const int32_t first_wrapped = term.i + 1 - term.block * int32_t{kLanes};
-  int32_t factors[kLanes];
-  int32_t window[kLanes];
-#pragma HLS ARRAY_PARTITION variable=factors type=complete
-#pragma HLS ARRAY_PARTITION variable=window type=complete
-read_factors:
-  for (int32_t lane = 0; lane < int32_t{kLanes}; ++lane) {
-#pragma HLS UNROLL
-    const int32_t wraps = lane >= first_wrapped ? -1 : 0;
-    factors[lane] = (left[left_row][lane] ^ wraps) - wraps;
-  }
-read_window:
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-#pragma HLS UNROLL
-    window[lane] = right[slot | (lane > own_lane ? lower_row : upper_row)][lane];
-  }
-  return sum_products<kLanes>(factors, window, 0, own_lane, last % kLanes);
 }
 
 struct OperandWords {
@@ -121,74 +77,106 @@ struct OperandWords {
   uint8_t right;
 };
 
-// Walks the terms of a product: by coefficient, by word of the result, by pair of operand words,
-// by block. It stands for four nested loops, so that short ones do not drain the pipeline.
+// One cycle's work: what one row of the left operand adds to a word of coefficient `i`.
+struct Term {
+  uint16_t i;
+  uint16_t word;
+  uint8_t row;
+};
+
+// Digit (a, j) of the row meets digit (word - a, i - j) of the right operand, and is negated where
+// i - j wraps round. Those digits lie in two rows, and in every lane once.
+inline WideSum dot_product(const Step step, OperandWords words, const Term term,
+                           const LeftOperand left, const RightOperands right) {
+#pragma HLS INLINE
+  const uint32_t last = step.n() - 1;
+  const uint32_t slot = step.has(kSecondSlot) ? kOperandRows : 0;
+  const bool shares_rows = last < kLanes;
+  const uint32_t own = term.row * kLanes;
+  const uint32_t own_word = own & ~last;
+  // In units of digits: the word and the coefficient that meet the row's first lane.
+  const auto met_word = static_cast<int32_t>(within<12>(term.word << (step.logn & 15U)) - own_word);
+  const auto met_place = static_cast<int32_t>(term.i - (own & last));
+  const uint32_t upper = met_word | (met_place & last);
+  const uint32_t lower = shares_rows ? upper - kLanes : met_word | ((met_place - kLanes) & last);
+  const uint32_t turn = upper | (shares_rows ? last : 0);
+  // Lanes from `left_end` on are past the left operand. The others need a word of the right one.
+  const auto left_end = static_cast<int32_t>(within<12>(words.left << (step.logn & 15U)) - own);
+  const auto right_start =
+      static_cast<int32_t>(met_word - within<12>(words.right << (step.logn & 15U)));
+  int32_t window[kLanes];
+  int32_t factors[kLanes];
+  int32_t partners[kLanes];
+#pragma HLS ARRAY_PARTITION variable=window type=complete
+#pragma HLS ARRAY_PARTITION variable=factors type=complete
+#pragma HLS ARRAY_PARTITION variable=partners type=complete
+read_window:
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+    window[lane] = right[slot | operand_row(lane > turn % kLanes ? lower : upper)][lane];
+  }
+read_factors:
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+#pragma HLS UNROLL
+    const auto a = static_cast<int32_t>(lane & ~last);
+    const auto j = static_cast<int32_t>(lane & last);
+    const bool meets = static_cast<int32_t>(lane) < narrow<13>(left_end) &&
+                       narrow<14>(right_start) < a && a <= narrow<13>(met_word);
+    const int32_t wraps = meets && j > narrow<11>(met_place) ? -1 : 0;
+    factors[lane] = ((meets ? left[term.row][lane] : 0) ^ wraps) - wraps;
+    partners[lane] = window[(((met_word - a) & ~last) | ((met_place - j) & last)) % kLanes];
+  }
+  return sum_products<kLanes>(factors, partners, 0);
+}
+
+// Walks the terms of a product: by coefficient, by word of the result, and by the rows that meet
+// the right operand in that word. It stands for three nested loops, so that short ones do not drain
+// the pipeline. A word that no row reaches takes one, which adds nothing.
 class TermWalk {
  public:
   TermWalk(const Step step, OperandWords words)
-      : last_i_(static_cast<uint16_t>(step.n() - 1)),
+      : n_(static_cast<uint16_t>(step.n())),
         last_word_(static_cast<uint16_t>(step.words - 1)),
         last_left_(static_cast<uint8_t>(words.left - 1)),
-        last_right_(static_cast<uint8_t>(words.right - 1)) {}
+        last_right_(static_cast<uint8_t>(words.right - 1)),
+        last_pair_(static_cast<uint16_t>(words.left + words.right - 2)),
+        end_(static_cast<uint16_t>(step.n() - 1)) {}
 
   Term term() const { return term_; }
-  uint32_t word() const { return word_; }
   bool done() const { return done_; }
-  // Past the operands' last words, a result word only takes the carry.
-  bool only_carry() const { return only_carry_; }
-  bool ends_word() const { return only_carry_ || (ends_block() && ends_diagonal()); }
-  bool in_top_word() const { return word_ == last_word_; }
+  bool ends_word() const { return term_.row == operand_row(end_); }
+  bool in_top_word() const { return term_.word == last_word_; }
 
   void advance() {
 #pragma HLS INLINE
-    if (ends_word()) {
-      next_word();
-    } else if (ends_block()) {
-      term_.block = 0;
-      ++term_.left_word;
-      --term_.right_word;
-    } else {
-      ++term_.block;
+    if (!ends_word()) {
+      ++term_.row;
+      return;
     }
+    if (in_top_word()) {
+      done_ = term_.i == n_ - 1;
+      ++term_.i;
+      term_.word = 0;
+      start_ = 0;
+      end_ = n_ - 1;
+    } else {
+      start_ += term_.word >= last_right_ && term_.word < last_pair_ ? n_ : 0;
+      end_ += term_.word < last_left_ ? n_ : 0;
+      ++term_.word;
+    }
+    term_.row = static_cast<uint8_t>(operand_row(start_));
   }
 
  private:
-  bool ends_block() const { return term_.block == last_i_ / kLanes; }
-  bool ends_diagonal() const { return term_.right_word == 0 || term_.left_word == last_left_; }
-
-  void next_word() {
-#pragma HLS INLINE
-    if (in_top_word()) {
-      done_ = term_.i == last_i_;
-      ++term_.i;
-      word_ = 0;
-      first_left_ = 0;
-      first_right_ = 0;
-      only_carry_ = false;
-    } else {
-      ++word_;
-      if (first_right_ != last_right_) {
-        ++first_right_;
-      } else if (first_left_ != last_left_) {
-        ++first_left_;
-      } else {
-        only_carry_ = true;
-      }
-    }
-    term_.block = 0;
-    term_.left_word = first_left_;
-    term_.right_word = first_right_;
-  }
-
-  uint16_t last_i_;
+  uint16_t n_;
   uint16_t last_word_;
   uint8_t last_left_;
   uint8_t last_right_;
+  uint16_t last_pair_;
+  // The digits of the left operand that take part in this word.
+  uint16_t start_ = 0;
+  uint16_t end_;
   Term term_{};
-  uint16_t word_ = 0;
-  uint8_t first_left_ = 0;
-  uint8_t first_right_ = 0;
-  bool only_carry_ = false;
   bool done_ = false;
 };
 
@@ -211,17 +199,16 @@ convolve_terms:
 #pragma HLS LOOP_TRIPCOUNT min=200 max=65536
 #pragma HLS DEPENDENCE variable=store type=inter direction=RAW dependent=false
     const Term term = walk.term();
-    const WideSum part = walk.only_carry() ? WideSum{} : dot_product(step, term, left, right);
+    const WideSum part = dot_product(step, words, term, left, right);
     const int64_t low = narrowed<kSumBits>(sum.low + part.low);
     const int64_t high = narrowed<kSumBits>(sum.high + part.high);
     sum.low = walk.ends_word() ? 0 : low;
     sum.high = walk.ends_word() ? 0 : high;
     if (walk.ends_word()) {
       const bool top = walk.in_top_word();
-      const bool takes_q = step.has(kMinusQ) && term.i == 0;
-      const int64_t column = narrowed<kSumBits>(low - (takes_q ? kQ : 0) + product_carry);
+      const int64_t column = narrowed<kSumBits>(low + product_carry);
       const uint64_t shifted = static_cast<uint64_t>(column & kWordMask) << (step.bit_shift & 31U);
-      const uint32_t offset = step.word_offset(walk.word()) + term.i;
+      const uint32_t offset = step.word_offset(term.word) + term.i;
       const uint32_t address = step.target + (step.has(kAlternate) ? 2 * offset : offset);
       const uint32_t before = step.has(kAccumulate) ? store[address] & kWordMask : 0;
       const uint32_t addend = (static_cast<uint32_t>(shifted) | shifted_out) & kWordMask;
@@ -230,8 +217,7 @@ convolve_terms:
       product_carry = top ? 0 : narrowed<kSumBits>(high + (column >> kWordBits));
       shifted_out = top ? 0 : static_cast<uint32_t>(shifted >> kWordBits);
       store_carry = top ? 0 : after >> kWordBits;
-      const int32_t top_digit = digit(after, true);
-      fits &= !top || (-step.limit <= top_digit && top_digit <= step.limit);
+      fits &= !top || is_within(digit(after, true), step.limit);
     }
     walk.advance();
   }

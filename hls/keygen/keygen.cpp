@@ -37,7 +37,7 @@ take_big_f:
 uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_len,
                   Beat* public_key, Beat* private_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DrawSink>
 #pragma HLS ALLOCATION function instances=run_task limit=1
   static uint64_t stream[kStreamWords];
   static int8_t f[kMaxN];
@@ -49,16 +49,23 @@ uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_l
   static uint32_t store[kStoreWords];
   static LeftOperand left;
   static RightOperands right;
-  static Complex spectra[kSpectrumPoints];
-  static uint32_t gcd_first[kGcdWords];
-  static uint32_t gcd_second[kGcdWords];
-  static uint32_t gcd_modulus[kGcdWords];
+  static Spectra spectra;
+  static GcdMemory gcd_first;
+  static GcdMemory gcd_second;
+  static GcdMemory gcd_modulus;
   static Beat encoding[kPrivateKeyBeats];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=left type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=right type=complete dim=2
+#pragma HLS ARRAY_PARTITION variable=spectra type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=gcd_first type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=gcd_second type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=gcd_modulus type=complete dim=1
+#ifndef FALCON_PRESET_SMALL
+#pragma HLS BIND_STORAGE variable=spectra type=ram_1wnr impl=uram
+#endif
 
   StreamPosition position{};
   uint32_t candidates = 0;
@@ -86,18 +93,23 @@ try_candidates:
   }
 
   const uint64_t no_nonce[kNonceWords] = {};
-  shake256(kShakeWipe, no_nonce, seed, kChunkBufferBeats * kBeatBytes, 0, stream);
+  shake256<kChunkBufferBeats, DrawSink>(kShakeWipe, no_nonce, seed, kChunkBufferBeats * kBeatBytes,
+                                        0, stream);
   wipe_ntt_memory<kNttLanes>(residues);
 wipe_memories:
   for (uint16_t i = 0; i < kStoreWords; ++i) {
 #pragma HLS PIPELINE II=1
     store[i] = 0;
-    spectra[i % kSpectrumPoints] = {kZero, kZero};
+    spectra[i % kSpectrumBanks][row_of(i)] = {kZero, kZero};
     left[i / kLanes % kOperandRows][i % kLanes] = 0;
     right[i / kLanes % (2 * kOperandRows)][i % kLanes] = 0;
     f[i % kMaxN] = g[i % kMaxN] = big_f[i % kMaxN] = unused_quotient[i % kMaxN] = 0;
     h[i % kMaxN] = 0;
-    if (i < kGcdWords) gcd_first[i] = gcd_second[i] = gcd_modulus[i] = 0;
+    if (i < kGcdWords) {
+      gcd_word(gcd_first, i / kGcdPairWords, i) = 0;
+      gcd_word(gcd_second, i / kGcdPairWords, i) = 0;
+      gcd_word(gcd_modulus, i / kGcdPairWords, i) = 0;
+    }
     if (i < kStreamWords) stream[i] = 0;
     if (i < kPrivateKeyBeats) encoding[i] = {0, 0};
   }

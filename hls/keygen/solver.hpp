@@ -17,9 +17,8 @@ enum Task : uint8_t { kTestNorm = 0, kSolve = 1 };
 
 // Returns false to reject the candidate.
 inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], LeftOperand left,
-                     RightOperands right, Complex spectra[kSpectrumPoints],
-                     uint32_t gcd_first[kGcdWords], uint32_t gcd_second[kGcdWords],
-                     uint32_t gcd_modulus[kGcdWords]) {
+                     RightOperands right, Spectra spectra, GcdMemory gcd_first,
+                     GcdMemory gcd_second, GcdMemory gcd_modulus) {
 #pragma HLS INLINE off
   uint16_t index = kFirstStep[(degree.is_1024 ? 2 : 0) + task];
   uint16_t round = degree.is_1024 ? 0 : kFirstRound512;

@@ -7,6 +7,9 @@
 
 #include "common/binary64_convert.hpp"
 #include "common/binary64_divide.hpp"
+#include "common/binary64_quick.hpp"
+#include "common/bits.hpp"
+#include "common/delay_line.hpp"
 #include "common/fft.hpp"
 #include "keygen/convolver.hpp"
 
@@ -18,60 +21,83 @@ constexpr Binary64 kFactorLimit = {0x41DFFFFFFFC00000U};   // 2^31 - 1
 constexpr Binary64 kIntegerLimit = {0x43C0000000000000U};  // 2^61, the most that two words hold
 constexpr Binary64 kNormLimit = {0x40D06D9A5FD8ADACU};     // 1.17^2 q = 16822.4121
 
+// With two banks, a point lies in that of its index's parity.
+using Spectra = Complex[kSpectrumBanks][kSpectrumPoints / kSpectrumBanks];
+
+inline uint32_t bank_of(uint32_t point) {
+#pragma HLS INLINE
+  return kSpectrumBanks == 2 && odd_parity(point % kSpectrumPoints) ? 1 : 0;
+}
+constexpr uint32_t row_of(uint32_t point) { return point % kSpectrumPoints / kSpectrumBanks; }
+
+inline Complex point_at(const Spectra spectra, uint32_t point) {
+#pragma HLS INLINE
+  return spectra[bank_of(point)][row_of(point)];
+}
+
 // Converts an integer's magnitude a word at a time, lowest first, rounding after each.
 struct Conversion {
   Binary64 magnitude;
-  uint32_t carry;
+  bool carry;
+  bool negative;
 
-  Binary64 take(uint32_t word, uint32_t place, bool negative) {
+  void take(uint32_t word, uint32_t place) {
 #pragma HLS INLINE
-    const uint32_t carry_in = place == 0 ? 1 : carry;
-    const uint32_t negated = (~word & kWordMask) + carry_in;
+    const uint32_t negated = (~word & kWordMask) + (place == 0 || carry ? 1 : 0);
     const uint32_t size = (negative ? negated : word) & kWordMask;
     const Binary64 term = from_integer<32>(size, static_cast<int32_t>(place * kWordBits));
-    carry = negated >> kWordBits;
-    magnitude = add_same_sign(select(place == 0, kZero, magnitude), term);
-    return negated_if(negative, magnitude);
+    carry = (negated >> kWordBits) != 0;
+    magnitude = quick::add_same_sign(select(place == 0, kZero, magnitude), term);
   }
 };
 
-inline void to_float(const Step step, const uint32_t store[kStoreWords],
-                     Complex spectra[kSpectrumPoints]) {
+// Four coefficients take turns, which hides the adder. Each reads its top word first, for the sign.
+inline void to_float(const Step step, const uint32_t store[kStoreWords], Spectra spectra) {
 #pragma HLS INLINE off
-  const uint32_t words = step.words < kFloatWords ? step.words : kFloatWords;
+  constexpr uint32_t kTurns = 4;
+  const uint32_t words = within<4>(step.words < kFloatWords ? step.words : kFloatWords);
   const uint32_t lowest = step.source + step.word_offset(step.words - words);
-  const uint32_t top = step.source + step.word_offset(step.words - 1);
-  Conversion re{};
-  Conversion im{};
-  uint8_t place = 0;
-  uint16_t point = 0;
+  const uint32_t reads = words == 1 ? 1 : words + 1;
+  const auto ticks = static_cast<uint16_t>((step.n() < kTurns ? kTurns : step.n()) * reads);
+  DelayLine<Conversion, kTurns> conversions;
+  conversions.fill({});
+  uint8_t read = 0;
+  uint16_t group = 0;
 convert_words:
-  while (point < step.points()) {
-#pragma HLS PIPELINE II=kSumInterval
-#pragma HLS LOOP_TRIPCOUNT min=10 max=640
-    const uint32_t address = lowest + step.word_offset(place) + point;
-    const bool re_negative = word_is_negative(store[top + point]);
-    const bool im_negative = word_is_negative(store[top + point + step.points()]);
-    const Complex value = {re.take(store[address], place & 15U, re_negative),
-                           im.take(store[address + step.points()], place & 15U, im_negative)};
-    spectra[step.target + point] = value;
-    if (++place == words) {
-      place = 0;
-      ++point;
+  for (uint16_t tick = 0; tick < ticks; ++tick) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=44 max=1536
+    const uint32_t i = (group * kTurns | tick % kTurns) & (step.n() - 1);
+    const uint32_t place = within<4>(read == 0 ? words - 1 : read - 1);
+    const uint32_t word = store[lowest + step.word_offset(place) + i];
+    Conversion conversion = conversions.oldest();
+    conversion.negative = read == 0 ? word_is_negative(word) : conversion.negative;
+    conversion.take(word, place);
+    conversions.push(conversion);
+    const uint32_t point = step.target + (i & (step.points() - 1));
+    const Binary64 value = negated_if(conversion.negative, conversion.magnitude);
+    if ((i & step.points()) == 0) {
+      spectra[bank_of(point)][row_of(point)].re = value;
+    } else {
+      spectra[bank_of(point)][row_of(point)].im = value;
     }
+    const bool ends_read = tick % kTurns == kTurns - 1;
+    const bool ends_group = ends_read && read == reads - 1;
+    read = ends_group ? 0 : within<4>(read + (ends_read ? 1U : 0U));
+    group += ends_group ? 1 : 0;
   }
 }
 
 // A coefficient of the polynomial that an inverse FFT has left at `first_point`.
-inline Binary64 coefficient(const Step step, const Complex spectra[kSpectrumPoints],
-                            uint32_t first_point, uint32_t i) {
+inline Binary64 coefficient(const Step step, const Spectra spectra, uint32_t first_point,
+                            uint32_t i) {
 #pragma HLS INLINE
-  const Complex point = spectra[first_point + (i & (step.points() - 1))];
+  const Complex point = point_at(spectra, first_point + (i & (step.points() - 1)));
   return scaled(select((i & step.points()) == 0, point.re, point.im), step.exponent);
 }
 
 // Rounds to the left operand or to the store. Returns whether every coefficient fits.
-inline bool to_integers(const Step step, const Complex spectra[kSpectrumPoints], LeftOperand left,
+inline bool to_integers(const Step step, const Spectra spectra, LeftOperand left,
                         uint32_t store[kStoreWords]) {
 #pragma HLS INLINE off
   const bool is_factor = step.op == kToFactor;
@@ -82,6 +108,7 @@ round_coefficients:
   for (uint16_t at = 0; at < count; ++at) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=2 max=1024
+#pragma HLS DEPENDENCE variable=store type=inter direction=RAW dependent=false
     const Binary64 value = coefficient(step, spectra, step.source, at);
     const bool small = (value.bits & ~Binary64::kSignBit) < limit.bits;
     const int64_t rounded = round_to_nearest(select(small, value, kZero));
@@ -90,14 +117,18 @@ round_coefficients:
       left[at / kLanes % kOperandRows][at % kLanes] = static_cast<int32_t>(rounded);
     } else {
       const int64_t word = at < step.n() ? rounded : rounded >> kWordBits;
-      store[step.target + at] = static_cast<uint32_t>(word) & kWordMask;
+      const uint32_t minuend = step.has(kAccumulate) ? store[step.target + at] : 0;
+      const uint32_t less_q = static_cast<uint32_t>(word) - (step.has(kMinusQ) && at == 0 ? kQ : 0);
+      const uint32_t result = (step.has(kAccumulate) ? minuend - less_q : less_q) & kWordMask;
+      store[step.target + at] = result;
+      fits = fits && is_within(digit(result, true), step.limit);
     }
   }
   return fits;
 }
 
 // Sums the squares of a pair of polynomials, taking from each in turn.
-inline bool norm_is_small(const Step step, const Complex spectra[kSpectrumPoints]) {
+inline bool norm_is_small(const Step step, const Spectra spectra) {
 #pragma HLS INLINE off
   Binary64 sum = kZero;
 sum_squares:
@@ -105,13 +136,13 @@ sum_squares:
 #pragma HLS PIPELINE II=kSumInterval
 #pragma HLS LOOP_TRIPCOUNT min=1024 max=2048
     const uint32_t first_point = step.source + (at % 2 == 0 ? 0 : step.points());
-    sum = add_same_sign(sum, square(coefficient(step, spectra, first_point, at / 2U)));
+    sum = quick::add_same_sign(sum, square(coefficient(step, spectra, first_point, at / 2U)));
   }
   return sum < kNormLimit;
 }
 
 // The reciprocals of the real parts.
-inline void invert(const Step step, Complex spectra[kSpectrumPoints]) {
+inline void invert(const Step step, Spectra spectra) {
 #pragma HLS INLINE off
 invert_points:
   for (uint32_t point = 0; point < step.points(); ++point) {
@@ -120,7 +151,7 @@ invert_points:
 #pragma HLS LOOP_TRIPCOUNT min=1 max=512
 #pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false
     const uint32_t at = step.source + point;
-    spectra[at] = {reciprocal(spectra[at].re), kZero};
+    spectra[bank_of(at)][row_of(at)] = {reciprocal(point_at(spectra, at).re), kZero};
   }
 }
 
@@ -149,8 +180,18 @@ inline ComplexPair combine(Op op, Complex a, Complex b, Complex root) {
   return out;
 }
 
+// Writes the first point and, if `both`, the second, whose index then differs in one bit.
+inline void store_points(Spectra spectra, uint32_t first, uint32_t second, bool both,
+                         ComplexPair points) {
+#pragma HLS INLINE
+  const bool swap = bank_of(first) == 1;
+  const ComplexPair banked = swapped_if(swap, points);
+  if (both || !swap) spectra[0][row_of(swap ? second : first)] = banked.first;
+  if (both || swap) spectra[kSpectrumBanks - 1][row_of(swap ? first : second)] = banked.second;
+}
+
 // A transform in place, or one pointwise operation.
-inline void transform(const Step step, Complex spectra[kSpectrumPoints]) {
+inline void transform(const Step step, Spectra spectra) {
 #pragma HLS INLINE off
   const bool butterflies = step.op == kFft || step.op == kInverseFft;
   const uint32_t points = step.has(kPair) ? step.n() : step.points();
@@ -162,7 +203,7 @@ transform_passes:
     const uint32_t log_distance = step.op == kFft ? passes - 1U - pass : pass;
   transform_points:
     for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II=2
+#pragma HLS PIPELINE II=2/kSpectrumBanks
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=1024
 #pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false
@@ -172,12 +213,9 @@ transform_passes:
           butterfly_address(step.logn, log_distance, at & (step.points() / 2 - 1)).root;
       const uint32_t first = butterflies ? pair.first : at;
       const uint32_t second = butterflies ? pair.second : at;
-      const ComplexPair out = combine(step.op, spectra[step.source + first],
-                                      spectra[step.second + second], fft_root(root));
-      spectra[step.target + first] = out.first;
-      if (butterflies) {
-        spectra[step.target + second] = out.second;
-      }
+      const ComplexPair out = combine(step.op, point_at(spectra, step.source + first),
+                                      point_at(spectra, step.second + second), fft_root(root));
+      store_points(spectra, step.target + first, step.target + second, butterflies, out);
     }
   }
 }

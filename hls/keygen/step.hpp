@@ -24,6 +24,8 @@ constexpr int32_t digit(uint32_t word, bool is_top) {
                               (is_top && word_is_negative(word) ? ~kWordMask : 0));
 }
 
+constexpr bool is_within(int32_t value, int32_t limit) { return -limit <= value && value <= limit; }
+
 // The low `Bits` bits as a signed number, which tells the compiler how wide a variable is.
 template <int Bits>
 constexpr int64_t narrowed(int64_t value) {
@@ -35,7 +37,8 @@ constexpr int64_t narrowed(int64_t value) {
 // kConvolve                left * right to store[target]; rejects a top word past `limit`
 // kBezout                  F and G from the integers f and g at store[source], in `second` rounds
 // kToFloat                 the top ten words of store[source] to spectra[target]
-// kToFactor, kToInteger    spectra[source], rounded, to the left operand or to store[target]
+// kToFactor, kToInteger    spectra[source], rounded, to the left operand or to store[target];
+//                          rejects a word past `limit`
 // kCheckNorm               rejects the pair at spectra[source] if it is too long
 // kRepeat                  ends a round, and goes back to step `target` unless it was the last
 // the others               spectra[source] and spectra[second] to spectra[target]
@@ -44,9 +47,8 @@ constexpr int64_t narrowed(int64_t value) {
 // kPair        two neighbouring spectra at once
 // kPerRound    the length and the scale are those of the current round
 // kAlternate   every second coefficient is fetched, or written
-// kBackwards   fetches the adjoint
 // kSecondSlot  the second of the two right operands
-// kAccumulate  adds to what is in the store
+// kAccumulate  adds a product to what is in the store, or subtracts a rounded spectrum from it
 // kMinusQ      subtracts q from the result
 struct Step {
   Op op;

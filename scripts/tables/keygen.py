@@ -57,10 +57,9 @@ class Flag(enum.IntFlag):
     PAIR = 1
     PER_ROUND = 2
     ALTERNATE = 4
-    BACKWARDS = 8
-    SECOND_SLOT = 16
-    ACCUMULATE = 32
-    MINUS_Q = 64
+    SECOND_SLOT = 8
+    ACCUMULATE = 16
+    MINUS_Q = 32
 
 
 PLAIN = Flag(0)
@@ -191,9 +190,13 @@ class Program:
         point = spectrum << poly.logn >> 1
         self.steps.append(Step(Op.TO_FLOAT, poly.logn, poly.address, 0, point, poly.words, flags))
 
-    def to_integer(self, spectrum: int, poly: Poly) -> None:
+    def to_integer(
+        self, spectrum: int, poly: Poly, flags: Flag = PLAIN, limit: int = NO_LIMIT
+    ) -> None:
         point = spectrum << poly.logn >> 1
-        self.steps.append(Step(Op.TO_INTEGER, poly.logn, point, 0, poly.address, poly.words))
+        self.steps.append(
+            Step(Op.TO_INTEGER, poly.logn, point, 0, poly.address, poly.words, flags, limit)
+        )
 
     def floats(self, op: Op, logn: int, target: int, *operands: int, flags: Flag = PLAIN) -> None:
         """Without operands, it works in place."""
@@ -294,36 +297,50 @@ class Program:
             self.to_integer(spectrum, poly)
 
     def reduce_in_integers(self) -> None:
-        """Depth 0 takes one round, and only its division is in binary64."""
-        solution, basis = self.solution(0, 1), self.bases[0]
-        numerator = Poly(self.scratch, self.logn, 1)
-        denominator = Poly(numerator.end, self.logn, 1)
-        for index, (flags, limit) in enumerate(
-            [(PLAIN, NO_LIMIT), (Flag.ACCUMULATE, residue_limit(1))]
-        ):
-            self.fetch(Op.FETCH_RIGHT, basis[index], Flag.BACKWARDS)
-            for poly, total in ((solution[index], numerator), (basis[index], denominator)):
-                self.fetch(Op.FETCH_LEFT, poly)
-                self.convolve(total, flags, limit)
-        self.transform((numerator, denominator), 0)
-        self.floats(Op.INVERT, self.logn, 1)
-        self.floats(Op.MULTIPLY, self.logn, 0, 0, 1)
-        self.floats(Op.INVERSE_FFT, self.logn, 0)
-        self.floats(Op.TO_FACTOR, self.logn, 0)
-        self.fetch_negated_basis(0)
-        for poly, slot in zip(solution, SLOTS, strict=True):
-            self.convolve(poly, slot | Flag.ACCUMULATE, SOLUTION_LIMIT)
+        """Depth 0 takes one round, and the reference has only its division in binary64.
+
+        Its other products go through the FFT here too, and are exact once rounded. Each has a word
+        of 31 bits on one side and (f, g), no longer than 130, on the other. So Percival's bound
+        ("Rapid multiplication modulo the sum and difference of highly composite numbers", 5.1)
+        puts the error below 2^30 sqrt(2048) 130 * 130 * 2^-53, which is 0.1.
+        """
+        logn, solution, basis = self.logn, self.solution(0, 1), self.bases[0]
+        numerator = Poly(self.scratch, logn, 1)
+        denominator = Poly(numerator.end, logn, 1)
+        self.transform(basis, 0)
+        self.transform(solution, 2)
+        for products, total in ((2, 2), (0, 3)):
+            self.floats(Op.MULTIPLY_ADJOINT, logn, products, products, 0, flags=Flag.PAIR)
+            self.floats(Op.ADD, logn, total, products, products + 1)
+        self.floats(Op.INVERSE_FFT, logn, 2, flags=Flag.PAIR)
+        self.to_integer(2, numerator, limit=residue_limit(1))
+        self.to_integer(3, denominator, limit=residue_limit(1))
+
+        factor = numerator
+        self.transform((numerator, denominator), 2)
+        self.floats(Op.INVERT, logn, 3)
+        self.floats(Op.MULTIPLY, logn, 2, 2, 3)
+        self.floats(Op.INVERSE_FFT, logn, 2)
+        self.floats(Op.TO_FACTOR, logn, 2)  # for its check alone
+        self.to_integer(2, factor)
+
+        self.to_float(factor, 2)
+        self.floats(Op.FFT, logn, 2)
+        self.transform(basis, 0)
+        self.floats(Op.MULTIPLY, logn, 3, 1, 2)
+        self.floats(Op.MULTIPLY, logn, 2, 0, 2)
+        self.floats(Op.INVERSE_FFT, logn, 2, flags=Flag.PAIR)
+        for spectrum, poly in enumerate(solution, 2):
+            self.to_integer(spectrum, poly, Flag.ACCUMULATE, SOLUTION_LIMIT)
 
     def check_equation(self) -> None:
-        """f G - g F - q has no coefficient larger than zero in size."""
-        (f, g), (big_f, big_g) = self.bases[0], self.solution(0, 1)
-        residual = Poly(self.scratch, self.logn, 1)
-        self.fetch(Op.FETCH_LEFT, big_g)
-        self.fetch(Op.FETCH_RIGHT, f)
-        self.convolve(residual)
-        self.fetch(Op.FETCH_LEFT, big_f)
-        self.fetch(Op.FETCH_RIGHT, g, negate=True)
-        self.convolve(residual, Flag.ACCUMULATE | Flag.MINUS_Q, 0)
+        """With f and g in the first spectra: f G - g F - q has no coefficient but zero."""
+        big_f, big_g = self.solution(0, 1)
+        self.transform((big_g, big_f), 2)
+        self.floats(Op.MULTIPLY, self.logn, 2, 2, 0, flags=Flag.PAIR)
+        self.floats(Op.SUBTRACT, self.logn, 2, 2, 3)
+        self.floats(Op.INVERSE_FFT, self.logn, 2)
+        self.to_integer(2, Poly(self.scratch, self.logn, 1), Flag.MINUS_Q, 0)
 
 
 def camel(name: str) -> str:

@@ -19,9 +19,9 @@ extern "C" bool multiply_add(uint32_t* store, uint32_t logn, uint32_t a, uint32_
 
 // The program's own deepest step for integers of `words` words, reading them at `source`.
 extern "C" bool solve_deepest(uint32_t* store, uint32_t source, uint32_t words) {
-  static uint32_t first[kGcdWords];
-  static uint32_t second[kGcdWords];
-  static uint32_t modulus[kGcdWords];
+  static GcdMemory first;
+  static GcdMemory second;
+  static GcdMemory modulus;
   uint32_t index = 0;
   while (kStepOp[index] != kBezout || kStepWords[index] != words) ++index;
   Step step = step_at(index, 0);
