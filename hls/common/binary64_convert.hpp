@@ -52,22 +52,13 @@ inline int64_t signed_integer(bool negative, uint64_t whole, bool up) {
 
 }  // namespace binary64
 
-// The three roundings to an integer, for |a| < 2^63. Result bits that nobody reads cost nothing.
+// The two roundings to an integer, for |a| < 2^63. Result bits that nobody reads cost nothing.
 
 inline int64_t round_to_nearest(Binary64 a) {
 #pragma HLS INLINE
   const binary64::Cut cut = binary64::cut(a);
   const uint64_t up = binary64::bit(cut.half) & (binary64::bit(cut.sticky) | cut.whole);
   return binary64::signed_integer(a.negative(), cut.whole, up != 0);
-}
-
-// The floor of minus zero is -1.
-inline int64_t round_down(Binary64 a) {
-#pragma HLS INLINE
-  const binary64::Cut cut = binary64::cut(a);
-  const uint64_t inexact =
-      binary64::bit(cut.half) | binary64::bit(cut.sticky) | binary64::bit(a.is_zero());
-  return binary64::signed_integer(a.negative(), cut.whole, (inexact & a.bits >> 63) != 0);
 }
 
 inline int64_t round_toward_zero(Binary64 a) {

@@ -53,9 +53,8 @@ inline uint64_t far_result(const Aligned& pair, uint64_t total, bool may_grow) {
 // | |a| - |b| |, where it cancels the first bit. It is exact then.
 struct Near {
   bool applies;
-  bool b_is_larger;
   bool is_zero;
-  uint64_t magnitude;
+  Binary64 value;  // with the sign of |a| - |b| times a's, unless it is zero
 };
 
 inline Near near_difference(Binary64 a, Binary64 b, uint32_t larger_exponent) {
@@ -64,16 +63,17 @@ inline Near near_difference(Binary64 a, Binary64 b, uint32_t larger_exponent) {
   // Two bits of each exponent tell the three cases apart.
   const uint32_t odd = (a.exponent() ^ b.exponent()) & 1;
   const uint32_t a_is_lower = ((a.exponent() ^ b.exponent()) >> 1 ^ b.exponent()) & 1;
-  const uint64_t x = (odd & a_is_lower) != 0 ? a.significand() : a.significand() << 1;
-  const uint64_t y = (odd & ~a_is_lower) != 0 ? b.significand() : b.significand() << 1;
+  // Two zeros cancel whatever their hidden bits are, and one alone takes the far path.
+  const uint64_t x = (a.fraction() | Binary64::kHiddenBit) << (~(odd & a_is_lower) & 1);
+  const uint64_t y = (b.fraction() | Binary64::kHiddenBit) << (~(odd & ~a_is_lower) & 1);
   const uint64_t forward = low_bits(x - y, 55);
   const bool b_is_larger = (forward >> 54) != 0;
   const uint64_t gap = low_bits(b_is_larger ? y - x : forward, 54);
-  const auto zeros = static_cast<uint32_t>(__builtin_clzll(gap << 11 | 1)) & 63U;
-  const uint64_t top = gap << (zeros & 48U) << (zeros & 12U) << (zeros & 3U);
-  const bool is_zero = x == y;
-  return {((apart >> 1) == 0 || apart == 0xFFFU) && (gap >> 53) == 0, b_is_larger, is_zero,
-          packed(is_zero ? 0 : larger_exponent + ~zeros, top)};
+  const Justified top = justify<53>(gap);
+  const bool are_close = ((apart >> 1) == 0 || apart == 0xFFFU) && a.is_zero() == b.is_zero();
+  return {are_close && (gap >> 53) == 0, x == y,
+          with_sign(a.negative() != b_is_larger,
+                    packed(larger_exponent + ~top.distance, top.word >> 11))};
 }
 
 }  // namespace binary64
@@ -86,10 +86,9 @@ inline Binary64 add(Binary64 a, Binary64 b) {
   const binary64::Aligned pair = binary64::align_far(a, b);
   const binary64::Near near = binary64::near_difference(a, b, pair.exponent);
   const uint64_t far = binary64::far_result(pair, binary64::add_or_subtract(pair, subtracts), true);
-  return select(
-      subtracts && near.applies,
-      binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude),
-      binary64::with_sign(pair.swapped ? b.negative() : a.negative(), far));
+  const bool cancels = subtracts && near.applies;
+  return only_if(cancels && !near.is_zero, near.value) |
+         only_if(!cancels, binary64::with_sign(pair.swapped ? b.negative() : a.negative(), far));
 }
 
 inline Binary64 add_same_sign(Binary64 a, Binary64 b) {
@@ -104,12 +103,11 @@ inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
   const uint64_t far = binary64::far_result(pair, binary64::add_or_subtract(pair, true), false);
   const Binary64 grown = binary64::with_sign(a.negative(), binary64::magnitude_sum(pair));
   const Binary64 shrunk = binary64::with_sign(a.negative() != pair.swapped, far);
-  const Binary64 cancelled =
-      binary64::with_sign(!near.is_zero && a.negative() != near.b_is_larger, near.magnitude);
+  const bool cancels = near.applies && !near.is_zero;
   const bool same = a.negative() == b.negative();
-  return {only_if(same, grown) | only_if(!same && near.applies, cancelled) |
+  return {only_if(same, grown) | only_if(!same && cancels, near.value) |
               only_if(!same && !near.applies, shrunk),
-          only_if(!same, grown) | only_if(same && near.applies, cancelled) |
+          only_if(!same, grown) | only_if(same && cancels, near.value) |
               only_if(same && !near.applies, shrunk)};
 }
 

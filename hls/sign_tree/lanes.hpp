@@ -139,11 +139,11 @@ inline Sums back(const Instruction& now, Route route, const Operands& in, Cell f
   const bool from_twig = !passes && is_lent;
   const bool merges = !passes && !is_lent;
   const bool is_fresh = now.step.count == 1;
-  const Cell c = {
-      (only_if(passes, arriving.c.first) | only_if(from_twig, twig.z)) |
-          (only_if(merges && is_fresh, fresh.first) |
-           only_if(merges && !is_fresh, in.z.first.first)),
-      select(passes, arriving.c.second, select(is_fresh, fresh.second, in.z.first.second))};
+  const Cell c = {(only_if(passes, arriving.c.first) | only_if(from_twig, twig.z)) |
+                      (only_if(merges && is_fresh, fresh.first) |
+                       only_if(merges && !is_fresh, in.z.first.first)),
+                  only_if(passes, arriving.c.second) | only_if(!passes && is_fresh, fresh.second) |
+                      only_if(!passes && !is_fresh, in.z.first.second)};
   const Cell p = {only_if(passes, arriving.p.first) | only_if(from_twig, twig.turned_z1) |
                       only_if(merges, in.t.second.first),
                   select(passes, arriving.p.second, in.t.second.second)};

@@ -91,7 +91,7 @@ class TrialSupply {
     has_bytes_.push(lead(blocks, position) >= kLeastLead);
     const uint16_t start = is_due ? trial_start(next_) : next_;
     const StreamBytes bytes = bytes_at<kRingRows>(ring, 0, start);
-    const Draw draw = draw_from(bytes, start);
+    const Draw draw = draw_from(bytes, trial_start(next_));
     const uint32_t spread = spread_cost(draw.positive ? draw.z0 + 1 : draw.z0, width.scale);
     const auto cost = static_cast<int32_t>(spread + (width.log_ratio - kBaseCredit[draw.z0]));
 

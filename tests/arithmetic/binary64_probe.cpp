@@ -5,6 +5,8 @@
 #include "common/binary64.hpp"
 #include "common/binary64_convert.hpp"
 #include "common/binary64_divide.hpp"
+#include "common/binary64_quick.hpp"
+#include "stages/sign/trials.hpp"
 
 using falcon::Binary64;
 
@@ -43,6 +45,10 @@ OPERATION(subtract, a - b)
 OPERATION(add_same_sign, add_same_sign(a, b))
 OPERATION(pair_sum, add_and_subtract(a, b).sum)
 OPERATION(pair_difference, add_and_subtract(a, b).difference)
+OPERATION(quick_add, falcon::quick::add(a, b))
+OPERATION(quick_add_same_sign, falcon::quick::add_same_sign(a, b))
+OPERATION(quick_pair_sum, falcon::quick::add_and_subtract(a, b).sum)
+OPERATION(quick_pair_difference, falcon::quick::add_and_subtract(a, b).difference)
 OPERATION(multiply, (a * b))
 OPERATION(square, square(a))
 OPERATION(divide, a / b)
@@ -54,7 +60,9 @@ OPERATION(twice, twice(a))
 OPERATION(scaled, scaled(a, power(b)))
 OPERATION(less, a < b)
 OPERATION(round_to_nearest, round_to_nearest(a))
-OPERATION(round_down, round_down(a))
+OPERATION(centre_floor, int64_t{falcon::sign::fix_centre(a).floor})
+OPERATION(fixed_centre,
+          int64_t{falcon::sign::fix_centre(a).floor} * 65536 + falcon::sign::fix_centre(a).fraction)
 OPERATION(round_toward_zero, round_toward_zero(a))
 OPERATION(from_8_bits, falcon::from_integer<8>(integer(a), power(b)))
 OPERATION(from_16_bits, falcon::from_integer<16>(integer(a), power(b)))

@@ -132,7 +132,6 @@ OPERATIONS = {
     "scaled": (with_power, lambda _, a, b: bits(np.ldexp(real(a), b.view(np.int64)))),
     "less": (addends, less),
     "round_to_nearest": (roundable, lambda _, a, b: whole(np.rint(real(a)))),
-    "round_down": (roundable, lambda _, a, b: whole(np.floor(real(a)) - (a == SIGN))),
     "round_toward_zero": (roundable, lambda _, a, b: whole(np.trunc(real(a)))),
     **{
         f"from_{width}_bits": (integers(width), lambda call, a, b: call("scaled", a, b))

@@ -24,6 +24,7 @@ PRELUDE = """
 (define-fun a () Float64 (float x))
 (define-fun b () Float64 (float y))
 (define-fun minus_zero () Bool (= x #x8000000000000000))
+(define-fun is_centre () Bool (and (usual a) (fp.lt (fp.abs a) (float #x4130000000000000))))
 (define-fun fits () Bool (and (usual a) (fp.lt (fp.abs a) (float #x43e0000000000000))))
 """
 
@@ -57,11 +58,20 @@ CLAIMS = {
         "(= result (ite (or (fp.lt a b) (and minus_zero (= y (_ bv0 64)))) (_ bv1 64) (_ bv0 64)))",
     ),
     "round_to_nearest": ("fits", f"(= result {integer('RNE')})"),
-    "round_down": ("fits", f"(= result (ite minus_zero #xffffffffffffffff {integer('RTN')}))"),
+    "centre_floor": (
+        "is_centre",
+        f"(= result (ite minus_zero #xffffffffffffffff {integer('RTN')}))",
+    ),
+    "fixed_centre": (
+        "(and is_centre (not minus_zero))",
+        "(= result ((_ fp.to_sbv 64) RTN (fp.mul RTZ a (float #x40f0000000000000))))",
+    ),
     "round_toward_zero": ("fits", f"(= result {integer('RTZ')})"),
     **{f"from_{bits}_bits": converts(bits) for bits in (8, 16, 32, 54, 55, 64)},
 }
-SLOW = ("add", "subtract", "pair_sum", "pair_difference", "add_same_sign")
+ADDERS = ("add", "pair_sum", "pair_difference", "add_same_sign")
+CLAIMS |= {f"quick_{name}": CLAIMS[name] for name in ADDERS}
+SLOW = ("subtract", *ADDERS, *(f"quick_{name}" for name in ADDERS))
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +107,7 @@ def test_operation_is_ieee_754(module, name):
     ("name", "claim"),
     [
         ("add", rounds_to("(fp.add RNA a b)")),
-        ("round_down", ("fits", f"(= result {integer('RTN')})")),
+        ("centre_floor", ("is_centre", f"(= result {integer('RTN')})")),
     ],
 )
 def test_a_claim_that_is_wrong_only_at_ties_or_at_minus_zero_is_refuted(module, name, claim):

@@ -50,7 +50,6 @@ class Datapath:
             for index, port in enumerate(unit.inputs)
             for position, bit in enumerate(port)
         }
-        self._delayed = {carry.partner: carry for carry in unit.carries if carry.distance > 1}
         self._last_read: dict[Node, int] = {}
         self._tables: dict[tuple[Table, int], str] = {}
         self._table_readers: Counter[Table] = Counter()
@@ -152,7 +151,7 @@ class Datapath:
 
     def _emit(self, node: Node, is_wire: bool) -> None:
         name, bits, stage = self._names[node], output_bits(node), node.stage
-        if node.op in PURE_OPS or node in self._delayed:
+        if node.op in PURE_OPS:
             expression = self._expression(node, bits)
             if is_wire:
                 self.declarations.append(self.vectors.declare("wire", name, bits) + ";")
@@ -167,7 +166,7 @@ class Datapath:
             self._register(name, bits)
             firsts = [f"{name} <= {self._part(value, bits, AT_START)};" for value in node.args]
             self._on_start[self._carry_of[node].stage] += firsts
-        elif node.op is Op.CARRY and node.partner and node.distance == 1:
+        elif node.op is Op.CARRY and node.partner:
             value = self._part(node.args[0], output_bits(node.partner), stage)
             self._stages[stage].append(f"{self._names[node.partner]} <= {value};")
         elif node.op is Op.OUTPUT:
@@ -182,12 +181,6 @@ class Datapath:
 
     def _expression(self, node: Node, bits: range) -> str:
         op, stage = node.op, node.stage
-        if op is Op.PHI:
-            # Until the line has filled, no earlier iteration is that far ahead.
-            carry = self._delayed[node]
-            earlier = self._part(carry.args[0], bits, carry.stage + 1)
-            firsts = [self._part(value, bits, stage) for value in node.args]
-            return f"at[{carry.stage + 1}] ? {earlier} : {firsts[0]}" if firsts else earlier
         if node.table:
             return f"{self._table(node.table, len(node.out))}[{self.value(node.args[0], stage)}]"
         whole = {Op.MUX: 0, Op.SHL: 1}.get(op)

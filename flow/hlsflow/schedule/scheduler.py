@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from ..elaborate.conditions import Conditions
 from ..errors import FlowError
 from ..graph import PURE_OPS, Graph, Node, Op, Unit
-from .delays import DONE_RELAY, FUNCTION_MARGIN, LUT_LEVEL, MARGINS, REGISTER, Delays
+from .delays import DONE_RELAY, FUNCTION_MARGIN, MARGINS, REGISTER, Delays
 from .dependences import Dependences, Order, find_dependences
 
 _MOVABLE_OPS = (*PURE_OPS, Op.ROM, Op.LOAD)
@@ -55,8 +55,9 @@ class _Scheduler:
         self._through = {node: delays.through(node) for node in unit.nodes}
         self._launch = {node: delays.launch(node) for node in unit.nodes}
         for carry in unit.carries:
-            if carry.distance > 1 and carry.partner:
-                self._through[carry], self._through[carry.partner] = 0.0, LUT_LEVEL
+            # A constant first value takes the register's own set and reset, and no multiplexer.
+            if carry.distance > 1 and carry.partner and not graph.owners(*carry.partner.args):
+                self._through[carry] = 0.0
         self.arrival: dict[Node, float] = {}  # of a node's arguments, within its stage
         self._pushed_by: dict[Node, list[Node]] = {}  # the path that last moved a reader back
         self._earliest: dict[Node, int] = defaultdict(int)
