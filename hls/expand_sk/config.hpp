@@ -7,8 +7,9 @@
 namespace falcon {
 namespace expand {
 
-// Whether the leaves get a square root a cycle, or one adder that finds each bit by bit.
-constexpr bool kPipelinedRoots = !kSmallPreset;
+// Butterflies of the mod-q engine that recovers G, and the coefficients that move at once.
+constexpr int kNttLanes = kSmallPreset ? 4 : 16;
+constexpr int kWidth = kSmallPreset ? 2 : 8;
 
 }  // namespace expand
 }  // namespace falcon

@@ -11,17 +11,12 @@ namespace falcon {
 namespace expand {
 
 constexpr int kMaxPoints = kMaxN / 2;
-constexpr int kWorkWords = 8 * kMaxPoints / 2;
 constexpr int kTreeWords = kMaxLogN * kMaxPoints / 2;
 
-enum Polynomial : uint8_t { kSmallF = 0, kSmallG = 1, kBigF = 2, kBigG = 3 };
+// The FFTs of g, f and F need no G, so they can run while it is being recovered.
+enum Phase : uint8_t { kBeforeG, kAfterG };
 
-// Points, in banks by the parity of their index. First the four polynomials, packed, of n / 2
-// points each; from point 2048, two areas for the diagonals of one level and of the next.
-struct Work {
-  Complex even[kWorkWords];
-  Complex odd[kWorkWords];
-};
+enum Polynomial : uint8_t { kSmallF = 0, kSmallG = 1, kBigF = 2, kBigG = 3 };
 
 // One row of 512 points for each level, in banks by the lowest bit of the index. Row h holds the
 // l10 of all nodes of 2^h points, from left to right.

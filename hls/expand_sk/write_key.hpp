@@ -1,5 +1,5 @@
-// The last steps of expand_sk: normalising the leaves, and writing the key in the reference's
-// layout. That is g, -f, G, -F, then the tree in pre-order; each polynomial has its real parts
+// Writes the expanded key in the reference's layout.
+// That is g, -f, G, -F, then the tree in pre-order; each polynomial has its real parts
 // before its imaginary parts.
 #ifndef FALCON_EXPAND_SK_WRITE_KEY_HPP
 #define FALCON_EXPAND_SK_WRITE_KEY_HPP
@@ -8,48 +8,10 @@
 
 #include "common/fft.hpp"
 #include "common/interface.hpp"
-#include "expand_sk/config.hpp"
 #include "expand_sk/memories.hpp"
-#include "stages/key/leaf.hpp"
 
 namespace falcon {
 namespace expand {
-
-inline void normalise_leaf(uint32_t i, const Binary64& inverse_sigma, Leaves& leaves) {
-#pragma HLS INLINE
-  const uint32_t node = i / 2 % kMaxPoints;
-  const bool right = (i & 1) != 0;
-  const uint64_t leaf = right ? leaves.right[node].bits : leaves.left[node].bits;
-  const Binary64 normalised = keys::inverse_width<kPipelinedRoots>({leaf}, inverse_sigma);
-  if (right) {
-    leaves.right[node] = normalised;
-  } else {
-    leaves.left[node] = normalised;
-  }
-}
-
-inline void normalise_leaves(Degree degree, Leaves& leaves) {
-#pragma HLS INLINE off
-  const Binary64 inverse_sigma = {degree.is_1024 ? keys::kInverseSigma1024
-                                                 : keys::kInverseSigma512};
-  if (kPipelinedRoots) {
-  leaf_roots:
-    for (uint32_t i = 0; i < degree.n(); ++i) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
-#pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
-#pragma HLS DEPENDENCE variable=leaves.right type=inter direction=RAW dependent=false
-      normalise_leaf(i, inverse_sigma, leaves);
-    }
-  } else {
-  leaf_roots_in_turn:
-    for (uint32_t i = 0; i < degree.n(); ++i) {
-#pragma HLS LOOP_TRIPCOUNT min=512 max=1024
-      normalise_leaf(i, inverse_sigma, leaves);
-    }
-  }
-}
 
 inline Beat beat_of(Binary64 low, Binary64 high) {
 #pragma HLS INLINE
@@ -58,7 +20,8 @@ inline Beat beat_of(Binary64 low, Binary64 high) {
 
 constexpr uint32_t basis_beats(Degree degree) { return 2 * degree.n(); }
 
-inline void write_basis(Degree degree, const Work& work, Beat* expanded_key) {
+template <typename Memory>
+void write_basis(Degree degree, const Memory& basis, Beat* expanded_key) {
 #pragma HLS INLINE off
   const uint32_t points = degree.n() / 2;
 basis_beats_out:
@@ -67,11 +30,10 @@ basis_beats_out:
 #pragma HLS LOOP_TRIPCOUNT min=1024 max=2048
     const bool second_column = (i & points) != 0;
     const bool imaginary = (i & points / 2) != 0;
-    // In `work`, the columns are the other way round.
+    // In `basis`, the columns are the other way round.
     const uint32_t polynomial = (i & 3 * points) ^ points;
     const uint32_t point = polynomial | (2 * i & (points - 1));
-    ComplexPair pair = {};
-    read_pair(work.even, work.odd, point, point | 1, pair.first, pair.second);
+    const ComplexPair pair = basis.adjacent_points(point, degree);
     expanded_key[i] =
         beat_of(negated_if(second_column, select(imaginary, pair.first.im, pair.first.re)),
                 negated_if(second_column, select(imaginary, pair.second.im, pair.second.re)));
@@ -97,16 +59,23 @@ struct TreeWalk {
   }
 };
 
+// The root goes with its first subtree.
+enum Part : uint8_t { kWholeTree, kFirstSubtree, kSecondSubtree };
+
 // Wipes each word of the tree and the leaves when it has read it for the last time.
-inline void write_tree(Degree degree, Tree& tree, Leaves& leaves, Beat* expanded_key) {
+inline void write_tree(Part part, Degree degree, Tree& tree, Leaves& leaves, Beat* expanded_key) {
 #pragma HLS INLINE off
-  const uint32_t beats = degree.expanded_key_bytes() / kBeatBytes - basis_beats(degree);
-  TreeWalk walk = {degree.n() / 2, 0, 0};
+  const uint32_t whole = degree.expanded_key_bytes() / kBeatBytes - basis_beats(degree);
+  const uint32_t subtree = (whole - degree.n() / 2) / 2;
+  const bool is_second = part == kSecondSubtree;
+  const uint32_t beats = part == kWholeTree ? whole : (is_second ? subtree : whole - subtree);
+  const uint32_t first = basis_beats(degree) + (is_second ? whole - subtree : 0);
+  TreeWalk walk = {is_second ? degree.n() / 4 : degree.n() / 2, is_second ? degree.n() / 4 : 0, 0};
 tree_beats_out:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=2560 max=5632
+#pragma HLS LOOP_TRIPCOUNT min=1152 max=5632
 #pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
@@ -133,18 +102,8 @@ tree_beats_out:
         tree.odd[word] = {};
       }
     }
-    expanded_key[basis_beats(degree) + i] = beat;
+    expanded_key[first + i] = beat;
     walk.advance();
-  }
-}
-
-inline void wipe_work(Work& work) {
-#pragma HLS INLINE off
-work_words:
-  for (int i = 0; i < kWorkWords; ++i) {
-#pragma HLS PIPELINE II=1
-    work.even[i] = {};
-    work.odd[i] = {};
   }
 }
 

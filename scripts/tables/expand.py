@@ -1,12 +1,13 @@
-"""The passes of expand_sk's datapath: the FFTs, the Gram matrix and ffLDL, level by level.
-
-hls/expand_sk/datapath.hpp says what each kind of pass computes and what each column means.
+"""The passes of expand_sk's pipelines. basis.hpp and small_datapath.hpp in hls/expand_sk/ say what
+they compute, and what each field means.
 """
 
 from enum import IntEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 from tables import cpp
+from tables.sign_steps import packed
 
 # The working memory holds the basis from point 0, then two areas that the levels take turns in.
 AREAS = (2048, 3072)
@@ -80,11 +81,50 @@ def schedule(logn: int) -> list[Pass]:
     return fft(logn, SMALL_F, 3) + fft(logn, BIG_G, 1) + gram(logn) + ffldl(logn)
 
 
+def basis_pass(first: int, second: int, out: int, roots: int = 0, adds: bool = False) -> int:
+    return packed((first, 4), (second, 4), (out, 4), (roots, 10), (adds, 1))
+
+
+def basis_runs(logn: int) -> list[list[int]]:
+    """The two lanes' passes before G is known, and after."""
+
+    def half(polynomial: int, stages_done: int) -> int:
+        return 2 * (polynomial + 4 * (stages_done % 2))
+
+    def transform(polynomial: int) -> list[int]:
+        places = [half(polynomial, done) for done in range(logn)]
+        return [
+            basis_pass(places[s], places[s] + 1, places[s + 1], 2 << s) for s in range(logn - 1)
+        ]
+
+    def entry(index: int, *terms: tuple[int, int]) -> list[int]:
+        return [
+            basis_pass(half(a, logn - 1) + h, half(b, logn - 1) + h, 2 * index + h, adds=term > 0)
+            for term, (a, b) in enumerate(terms)
+            for h in (0, 1)
+        ]
+
+    transforms = transform(SMALL_G) + transform(SMALL_F) + transform(BIG_F)
+    g00 = entry(0, (SMALL_G, SMALL_G), (SMALL_F, SMALL_F))
+    g01 = entry(1, (BIG_G, SMALL_G), (BIG_F, SMALL_F))
+    g11 = entry(2, (BIG_G, BIG_G), (BIG_F, BIG_F))
+    return [transforms + g00, transform(BIG_G) + g01 + g11]
+
+
 def headers() -> dict[str, str]:
     passes = schedule(9) + schedule(10)
     starts = [0, len(schedule(9)), len(passes)]
+    runs = basis_runs(9) + basis_runs(10)
+    words = [word for run in runs for word in run]
     return cpp.header(
         "generated/expand_passes.hpp",
+        cpp.array("uint32_t", "kBasisPasses", words + [0] * (128 - len(words)), "See BasisPass."),
+        cpp.array(
+            "uint8_t",
+            "kBasisRuns",
+            list(accumulate(map(len, runs), initial=0)),
+            "Where those of each phase start, at degree 512 and then 1024, and where they end.",
+        ),
         cpp.array(
             "uint8_t",
             "kExpandPassesStart",

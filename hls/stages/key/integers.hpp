@@ -16,15 +16,17 @@ constexpr int kNttLanes = kSmallPreset ? 4 : 8;
 // Coefficients move in pairs.
 constexpr int kWidth = 2;
 
-struct Integers {
+template <int Lanes>
+struct IntegersFor {
   Beat encoded[kPrivateKeyBeats];  // the private key, and later the public key
   int8_t f[kMaxN];
   int8_t g[kMaxN];
   int8_t big_f[kMaxN];
   int8_t big_g[kMaxN];
   uint16_t h[kMaxN];
-  NttMemory<kNttLanes> residues;
+  NttMemory<Lanes> residues;
 };
+using Integers = IntegersFor<kNttLanes>;
 
 // Returns the header byte.
 inline uint8_t read_private_key(const Beat* private_key, uint32_t len,
@@ -42,20 +44,20 @@ inline void write_public_key(const uint16_t h[kMaxN], Degree degree, Beat encode
 }
 
 // Writes the public key if `publish`, and then wipes every integer memory.
-inline void finish_integers(bool publish, Degree degree, Integers& key, Beat* public_key) {
+template <uint32_t Width = kWidth, int Lanes>
+void finish_integers(bool publish, Degree degree, IntegersFor<Lanes>& key, Beat* public_key) {
 #pragma HLS INLINE off
   if (publish) write_public_key(key.h, degree, key.encoded, public_key);
-  wipe_ntt_memory<kNttLanes>(key.residues);
+  wipe_ntt_memory<Lanes>(key.residues);
 integer_words:
-  for (uint32_t i = 0; i < kMaxN / kWidth; ++i) {
+  for (uint32_t i = 0; i < (kMaxN / Width < kPrivateKeyBeats ? kPrivateKeyBeats : kMaxN / Width);
+       ++i) {
 #pragma HLS PIPELINE II=1
-    if (i < kPrivateKeyBeats) {
-      key.encoded[i] = {0, 0};
-    }
+    if (i < kPrivateKeyBeats) key.encoded[i] = {0, 0};
   integer_banks:
-    for (uint32_t bank = 0; bank < kWidth; ++bank) {
+    for (uint32_t bank = 0; bank < Width; ++bank) {
 #pragma HLS UNROLL
-      const uint32_t index = i * kWidth + bank;
+      const uint32_t index = (i * Width + bank) % kMaxN;
       key.f[index] = 0;
       key.g[index] = 0;
       key.big_f[index] = 0;

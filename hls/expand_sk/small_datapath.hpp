@@ -1,12 +1,12 @@
-// The one pipeline that computes the FFTs, the Gram matrix and ffLDL, one step a cycle.
+// The `small` preset's one pipeline for the FFTs, the Gram matrix and ffLDL, one step a cycle.
 //
 //   first, second -> split -> divide -> multiply -> add and subtract -> first, second
 //
 // ffLDL uses all of it: it splits two points of a parent's diagonal and decomposes the result at
 // once. The other passes enter at the multiplier. Siblings do not depend on each other, so a pass
 // covers a whole level of the tree, and a table of passes stands in for the recursion.
-#ifndef FALCON_EXPAND_SK_DATAPATH_HPP
-#define FALCON_EXPAND_SK_DATAPATH_HPP
+#ifndef FALCON_EXPAND_SK_SMALL_DATAPATH_HPP
+#define FALCON_EXPAND_SK_SMALL_DATAPATH_HPP
 
 #include <cstdint>
 
@@ -17,6 +17,22 @@
 
 namespace falcon {
 namespace expand {
+
+constexpr int kWorkWords = 8 * kMaxPoints / 2;
+
+// Points, in banks by the parity of their index. First the four polynomials, packed, of n / 2
+// points each; from point 2048, two areas for the diagonals of one level and of the next.
+struct Work {
+  Complex even[kWorkWords];
+  Complex odd[kWorkWords];
+
+  ComplexPair adjacent_points(uint32_t point, Degree /*degree*/) const {
+#pragma HLS INLINE
+    ComplexPair pair = {};
+    read_pair(even, odd, point, point | 1, pair.first, pair.second);
+    return pair;
+  }
+};
 
 // `stored` is the step's point in the pass's row of the tree.
 enum Kind : uint8_t {
@@ -130,9 +146,6 @@ datapath_steps:
   }
 }
 
-// The FFTs of g, f and F need no G, so they can run while it is being recovered.
-enum Phase : uint8_t { kBeforeG, kAfterG };
-
 inline void run_datapath(Degree degree, Phase phase, Work& work, Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE off
   const uint32_t start = degree.is_1024 ? kExpandPassesStart[1] : kExpandPassesStart[0];
@@ -149,4 +162,4 @@ datapath_passes:
 }  // namespace expand
 }  // namespace falcon
 
-#endif  // FALCON_EXPAND_SK_DATAPATH_HPP
+#endif  // FALCON_EXPAND_SK_SMALL_DATAPATH_HPP
