@@ -109,6 +109,7 @@ inline void transform_basis(Phase phase, Degree degree, Basis& basis, Gram gram)
 basis_ticks:
   for (auto i = static_cast<uint16_t>(kBasisRuns[run] << shift); i < end; ++i) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=1024 max=3968
 #pragma HLS DEPENDENCE variable=basis.even type=inter direction=RAW distance=32 dependent=true
 #pragma HLS DEPENDENCE variable=basis.odd type=inter direction=RAW distance=32 dependent=true

@@ -75,6 +75,7 @@ inline void decompose_subtree(Part part, Degree degree, const Gram gram, Diagona
 ldl_ticks:
   for (uint16_t tick = start; tick < end; ++tick) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=1152 max=3072
 #pragma HLS DEPENDENCE variable=diagonals.even type=inter direction=RAW distance=64 dependent=true
 #pragma HLS DEPENDENCE variable=diagonals.odd type=inter direction=RAW distance=64 dependent=true

@@ -76,7 +76,7 @@ static inline Status expand_key(Status status, Degree degree, Integers& key, Bea
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_datapath limit=1
 #pragma HLS ALLOCATION function instances=load_polynomial limit=1
-#pragma HLS ALLOCATION function limit=1 instances=finish_integers<kWidth,kNttLanes>
+#pragma HLS ALLOCATION function limit=1 instances=keys::finish_integers<kWidth,kNttLanes>
 #pragma HLS ALLOCATION function instances=wipe_work limit=1
   static Work work;
   static Tree tree;

@@ -35,7 +35,7 @@ static inline Status expand_key(Status status, Degree degree, Integers& key, Bea
 #pragma HLS ALLOCATION function instances=write_tree limit=1
 #pragma HLS ALLOCATION function instances=wipe_work limit=1
 #pragma HLS ALLOCATION function instances=wipe_tree limit=1
-#pragma HLS ALLOCATION function limit=1 instances=finish_integers<kWidth,kNttLanes>
+#pragma HLS ALLOCATION function limit=1 instances=keys::finish_integers<kWidth,kNttLanes>
   static Basis basis;
   static Gram gram;
   static Diagonals diagonals;

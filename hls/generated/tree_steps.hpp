@@ -10,7 +10,8 @@ namespace falcon {
 constexpr int kFrontCycles = 9;
 constexpr int kBackCycles = 3;
 constexpr int kTwigSplitCycles = 8;
-constexpr int kRoundCycles = 6;
+constexpr int kRoundCycles = 5;
+constexpr int kVerdictCycles = 1;
 constexpr int kDrawCycles = 4;
 constexpr int kHornerCycles = 4;
 constexpr int kExitCycles = 12;

@@ -107,6 +107,7 @@ inline bool to_integers(const Step step, const Spectra spectra, LeftOperand left
 round_coefficients:
   for (uint16_t at = 0; at < count; ++at) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=2 max=1024
 #pragma HLS DEPENDENCE variable=store type=inter direction=RAW dependent=false
     const Binary64 value = coefficient(step, spectra, step.source, at);

@@ -140,6 +140,7 @@ fresh_tiles:
 tile_cycles:
   for (uint32_t cycle = 0; goes_on.oldest(); ++cycle) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=32 max=200000
 #pragma HLS DEPENDENCE variable=targets type=inter direction=RAW distance=kTurnDistance dependent=true
 #pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kTurnDistance dependent=true

@@ -50,7 +50,7 @@ load_state:
       constexpr uint32_t kPairs = kPoints / 2;
       const uint32_t index = (i - kFirstSpectrumBeat) % (2 * kSpectrumBeats);
       const uint32_t part = index / kPairs;
-      sign::store_parts(factors, part / 2 * kPairs + index % kPairs, part % 2 != 0, beat);
+      sign::store_key_beat(factors, part / 2 * kPairs + index % kPairs, false, part % 2 != 0, beat);
     }
     sound &= fits;
   }

@@ -43,48 +43,82 @@ struct Accepted {
   bool has_im;
 };
 
-// floor + z for the one trial in `lanes`. All are converted while they are judged.
-inline Binary64 picked_sample(const RoundTrials& trials, int32_t floor, uint32_t lanes) {
-#pragma HLS INLINE
-  uint64_t halves[2] = {0, 0};
-candidates:
-  for (int lane = 0; lane < kRoundTrials; ++lane) {
-#pragma HLS UNROLL
-    const Binary64 sample =
-        from_integer<kSampleBits>(floor + narrow<kProposalBits>(trials.lane[lane].z));
-    halves[lane % 2] |= (lanes >> lane & 1) != 0 ? sample.bits : 0;
-  }
-  return {halves[0] | halves[1]};
-}
+// A round whose trials are judged. Every proposal has been converted meanwhile.
+struct Judged {
+  Choice choice;
+  RoundTrials trials;
+  Complex proposals[kRoundTrials];
+  Complex accepted;  // what earlier rounds found
+  Accepted so_far;
+  int32_t re_floor;
+  int32_t im_floor;
+  uint16_t position;
+  bool is_held;
+};
 
-inline Verdict hold_round(bool is_held, const RoundTrials& trials, CentrePair centre,
+inline Judged judge_round(bool is_held, const RoundTrials& trials, CentrePair centre,
                           Accepted so_far, uint16_t position) {
 #pragma HLS INLINE
-  const Choice choice =
-      choose<kRoundTrials>(judge(trials, centre.re), judge(trials, centre.im), so_far.has_re);
-  const Picked re_trial = pick(trials, choice.re_lane);
-  const Picked im_trial = pick(trials, choice.im_lane);
+  Judged round = {
+      choose<kRoundTrials>(judge(trials, centre.re), judge(trials, centre.im), so_far.has_re),
+      trials,
+      {},
+      {from_integer<kSampleBits>(centre.re.floor + so_far.re_z),
+       from_integer<kSampleBits>(centre.im.floor + so_far.im_z)},
+      so_far,
+      centre.re.floor,
+      centre.im.floor,
+      position,
+      is_held};
+convert_proposals:
+  for (int lane = 0; lane < kRoundTrials; ++lane) {
+#pragma HLS UNROLL
+    const int32_t z = narrow<kProposalBits>(trials.lane[lane].z);
+    round.proposals[lane] = {from_integer<kSampleBits>(centre.re.floor + z),
+                             from_integer<kSampleBits>(centre.im.floor + z)};
+  }
+  return round;
+}
+
+inline Complex picked_sample(const Judged& round) {
+#pragma HLS INLINE
+  Complex even = {only_if(round.so_far.has_re, round.accepted.re), kZero};
+  Complex odd = {kZero, only_if(round.so_far.has_im, round.accepted.im)};
+pick_proposals:
+  for (int lane = 0; lane < kRoundTrials; ++lane) {
+#pragma HLS UNROLL
+    const Complex picked = {
+        only_if((round.choice.re_lane >> lane & 1) != 0, round.proposals[lane].re),
+        only_if((round.choice.im_lane >> lane & 1) != 0 && !round.so_far.has_im,
+                round.proposals[lane].im)};
+    if (lane % 2 == 0) even = even | picked;
+    if (lane % 2 == 1) odd = odd | picked;
+  }
+  return even | odd;
+}
+
+inline Verdict verdict_of(const Judged& round) {
+#pragma HLS INLINE
+  const Choice choice = round.choice;
+  const Accepted so_far = round.so_far;
+  const Picked re_trial = pick(round.trials, choice.re_lane);
+  const Picked im_trial = pick(round.trials, choice.im_lane);
   const int32_t re_z = so_far.has_re ? narrow<kProposalBits>(so_far.re_z) : re_trial.z;
   const int32_t im_z = so_far.has_im ? narrow<kProposalBits>(so_far.im_z) : im_trial.z;
-  const int32_t re = narrow<kSampleBits>(centre.re.floor + re_z);
-  const int32_t im = narrow<kSampleBits>(centre.im.floor + im_z);
   const bool in_doubt = !so_far.has_im && (choice.re_in_doubt || choice.im_in_doubt);
-  const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[kRoundTrials - 1].end;
+  const bool has_im_lane = within<kRoundTrials>(choice.im_lane) != 0;
+  const uint16_t im_end = has_im_lane ? im_trial.end : round.trials.lane[kRoundTrials - 1].end;
   const uint16_t end = choice.re_in_doubt ? re_trial.end : im_end;
-  const Complex z = {select(so_far.has_re, from_integer<kSampleBits>(centre.re.floor + so_far.re_z),
-                            picked_sample(trials, centre.re.floor, choice.re_lane)),
-                     select(so_far.has_im, from_integer<kSampleBits>(centre.im.floor + so_far.im_z),
-                            picked_sample(trials, centre.im.floor, choice.im_lane))};
-  return {z,
-          re,
-          im,
+  return {picked_sample(round),
+          round.re_floor + re_z,
+          round.im_floor + im_z,
           static_cast<int8_t>(re_z),
           static_cast<int8_t>(im_z),
-          so_far.has_im ? position : end,
-          is_held,
-          is_held && !in_doubt && (so_far.has_im || choice.im_lane != 0),
-          so_far.has_re || (choice.re_lane != 0 && !choice.re_in_doubt),
-          is_held && in_doubt};
+          so_far.has_im ? round.position : end,
+          round.is_held,
+          round.is_held && !in_doubt && (so_far.has_im || has_im_lane),
+          so_far.has_re || (within<kRoundTrials>(choice.re_lane) != 0 && !choice.re_in_doubt),
+          round.is_held && in_doubt};
 }
 
 class TwigSampler {
@@ -93,6 +127,7 @@ class TwigSampler {
 #pragma HLS INLINE
     position_ = position;
     halves_.fill({});
+    rounds_.fill({});
     verdicts_.fill({});
     endings_.fill(false);
     turned_z1_.fill({});
@@ -139,7 +174,8 @@ class TwigSampler {
     const CentrePair fixed = {fix_centre(centre.re), fix_centre(centre.im)};
     const bool has_trials = has_trials_ || supply_.is_whole();
     const bool holds = (has_centre_ || arrives) && has_trials;
-    const Verdict given = hold_round(holds, supply_.trials(), fixed, accepted_, position_);
+    const Verdict given = verdict_of(rounds_.oldest());
+    rounds_.push(judge_round(holds, supply_.trials(), fixed, accepted_, position_));
     verdicts_.push(given);
     endings_.push(given.is_complete && !wants_z1_);
     has_centre_ = (has_centre_ || arrives) && !verdict.is_complete;
@@ -228,8 +264,9 @@ class TwigSampler {
 
   TrialSupply supply_;
   DelayLine<Halves, kTwigSplitCycles> halves_;
-  DelayLine<Verdict, kRoundCycles> verdicts_;
-  DelayLine<bool, kRoundCycles + kBackCycles - 1> endings_;
+  DelayLine<Judged, kRoundCycles> rounds_;
+  DelayLine<Verdict, kVerdictCycles> verdicts_;
+  DelayLine<bool, kVerdictCycles + kBackCycles - 1> endings_;
   DelayLine<Complex, 8> turned_z1_;
   DelayLine<Cell, 6> upcoming_;
   DelayLine<Inquiry<kTreeReductionTurns>, kHornerCycles> inquiries_;

@@ -62,7 +62,11 @@ inline Status check_item(const Item& item, uint32_t messages_len, uint32_t signa
 inline void save_nonce_of(bool in_pong, const Beat ping[kSignatureBufferBeats],
                           const Beat pong[kSignatureBufferBeats], uint64_t nonce[kNonceWords]) {
 #pragma HLS INLINE off
-  save_nonce(in_pong ? pong : ping, nonce);
+  if (in_pong) {
+    save_nonce(pong, nonce);
+  } else {
+    save_nonce(ping, nonce);
+  }
 }
 
 // gmem0: one item's point, and the key of a later one. Returns the status of the key's header.

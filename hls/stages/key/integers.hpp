@@ -49,9 +49,9 @@ void finish_integers(bool publish, Degree degree, IntegersFor<Lanes>& key, Beat*
 #pragma HLS INLINE off
   if (publish) write_public_key(key.h, degree, key.encoded, public_key);
   wipe_ntt_memory<Lanes>(key.residues);
+  constexpr uint32_t kWords = kMaxN / Width < kPrivateKeyBeats ? kPrivateKeyBeats : kMaxN / Width;
 integer_words:
-  for (uint32_t i = 0; i < (kMaxN / Width < kPrivateKeyBeats ? kPrivateKeyBeats : kMaxN / Width);
-       ++i) {
+  for (uint32_t i = 0; i < kWords; ++i) {
 #pragma HLS PIPELINE II=1
     if (i < kPrivateKeyBeats) key.encoded[i] = {0, 0};
   integer_banks:

@@ -79,7 +79,10 @@ import_point:
 struct IntoPoint {
   using Sink = PointSink<4, true>;
 
-  static uint16_t* output(uint16_t point[kMaxN], uint64_t /*stream*/[]) { return point; }
+  static uint16_t* output(uint16_t point[kMaxN], uint64_t /*stream*/[]) {
+#pragma HLS INLINE
+    return point;
+  }
 
   static uint64_t word(const uint16_t point[kMaxN], const uint64_t /*stream*/[], uint32_t index) {
 #pragma HLS INLINE
@@ -87,14 +90,19 @@ struct IntoPoint {
                       uint64_t{point[4 * index + 2]} << 16 | point[4 * index + 3]);
   }
 
-  static void sample(const uint64_t /*stream*/[], Degree /*degree*/, uint16_t /*point*/[kMaxN]) {}
+  static void sample(const uint64_t /*stream*/[], Degree /*degree*/, uint16_t /*point*/[kMaxN]) {
+#pragma HLS INLINE
+  }
 };
 
 // The smaller and slower way.
 struct IntoStream {
   using Sink = StreamSink;
 
-  static uint64_t* output(uint16_t /*point*/[kMaxN], uint64_t stream[]) { return stream; }
+  static uint64_t* output(uint16_t /*point*/[kMaxN], uint64_t stream[]) {
+#pragma HLS INLINE
+    return stream;
+  }
 
   static uint64_t word(const uint16_t /*point*/[kMaxN], const uint64_t stream[], uint32_t index) {
 #pragma HLS INLINE
