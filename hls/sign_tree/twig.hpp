@@ -46,6 +46,8 @@ struct Accepted {
 // A round whose trials are judged. Every proposal has been converted meanwhile.
 struct Judged {
   Choice choice;
+  uint32_t re_doubts;
+  uint32_t im_doubts;
   RoundTrials trials;
   Complex proposals[kRoundTrials];
   Complex accepted;  // what earlier rounds found
@@ -59,17 +61,20 @@ struct Judged {
 inline Judged judge_round(bool is_held, const RoundTrials& trials, CentrePair centre,
                           Accepted so_far, uint16_t position) {
 #pragma HLS INLINE
-  Judged round = {
-      choose<kRoundTrials>(judge(trials, centre.re), judge(trials, centre.im), so_far.has_re),
-      trials,
-      {},
-      {from_integer<kSampleBits>(centre.re.floor + so_far.re_z),
-       from_integer<kSampleBits>(centre.im.floor + so_far.im_z)},
-      so_far,
-      centre.re.floor,
-      centre.im.floor,
-      position,
-      is_held};
+  const Verdicts re = judge(trials, centre.re);
+  const Verdicts im = judge(trials, centre.im);
+  Judged round = {choose<kRoundTrials>(re, im, so_far.has_re),
+                  re.in_doubt,
+                  im.in_doubt,
+                  trials,
+                  {},
+                  {from_integer<kSampleBits>(centre.re.floor + so_far.re_z),
+                   from_integer<kSampleBits>(centre.im.floor + so_far.im_z)},
+                  so_far,
+                  centre.re.floor,
+                  centre.im.floor,
+                  position,
+                  is_held};
 convert_proposals:
   for (int lane = 0; lane < kRoundTrials; ++lane) {
 #pragma HLS UNROLL
@@ -99,7 +104,10 @@ pick_proposals:
 
 inline Verdict verdict_of(const Judged& round) {
 #pragma HLS INLINE
-  const Choice choice = round.choice;
+  // The two flags are found here, because the stage before is full.
+  Choice choice = round.choice;
+  choice.re_in_doubt = within<kRoundTrials>(choice.re_lane & round.re_doubts) != 0;
+  choice.im_in_doubt = within<kRoundTrials>(choice.im_lane & round.im_doubts) != 0;
   const Accepted so_far = round.so_far;
   const Picked re_trial = pick(round.trials, choice.re_lane);
   const Picked im_trial = pick(round.trials, choice.im_lane);

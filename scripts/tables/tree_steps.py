@@ -62,7 +62,8 @@ class Instruction:
 
 
 Timetable = list[tuple[Instruction, int]]  # each with its ticks
-IDLE = Step(Operation.MULTIPLY, 1, 0)
+# It reads a place of the key that is never written, so that no read register keeps a secret.
+IDLE = Step(Operation.MULTIPLY, 1, 0, factor=9 * ROW)
 
 
 def in_cells(step: Step) -> Instruction:
