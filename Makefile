@@ -9,6 +9,7 @@ CORES = $(or $(CORE),$(DEFAULT_CORES))
 CORES_OR_ALL = $(if $(CORE)$(filter-out file,$(origin CORES)),$(CORES),$(ALL_CORES))
 PRESET ?= default
 FLOW ?= open
+BOARD ?= zcu104
 CLOCK_MHZ ?= 250
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -45,7 +46,7 @@ help: ## list the targets
 	  awk -F '\t' '{printf "  make %-16s %s\n", $$1, $$2}'
 	@printf '\n  %s\n  %s\n  %s\n' 'CORE or CORES="$(DEFAULT_CORES)" (the default), or any of' \
 	  '  $(ALL_CORES)' \
-	  'PRESET=default|small  FLOW=open|vitis  CLOCK_MHZ=$(CLOCK_MHZ)  JOBS=$(JOBS)'
+	  'PRESET=default|small  FLOW=open|vitis  BOARD=$(BOARD)  CLOCK_MHZ=$(CLOCK_MHZ)  JOBS=$(JOBS)'
 
 demo: $(PYTHON_READY) $(TOOLS_READY) ## compile the cores to Verilog, run the default four, compare with the C reference
 	@$(FALCON_HLS) demo $(DEVICE_OPTIONS)
