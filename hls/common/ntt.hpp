@@ -106,7 +106,7 @@ split_rows:
 template <int Lanes, bool CanAdd = false, typename Memory>
 bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
 #pragma HLS INLINE
-  static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16, "a stage must outlast the pipeline");
+  static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16, "the lanes must be 4, 8 or 16");
   // A stage first needs what its predecessor wrote half a stage earlier.
   constexpr int kHalfStage = 512 / Lanes / 4;
   constexpr int kDistance = kHalfStage < FALCON_NTT_DISTANCE ? FALCON_NTT_DISTANCE : kHalfStage;
