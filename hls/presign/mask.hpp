@@ -1,7 +1,7 @@
 // Draws the mask (u0, u1) from the discrete Gaussian of deviation kMaskSigma, in constant time.
 //
 // Peikert's convolution, twice: four draws from one narrow table make a coefficient. Every draw
-// meets every entry, and none is rejected. docs/cores/presign.md bounds the error.
+// meets every entry, and none is rejected. docs/cores/online.md bounds the error.
 #ifndef FALCON_PRESIGN_MASK_HPP
 #define FALCON_PRESIGN_MASK_HPP
 

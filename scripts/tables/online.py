@@ -1,11 +1,9 @@
 """The tables of presign and sign_online: the mask's sampler, and the programs of their engine.
 
-docs/cores/presign.md specifies the sampler, and sign_steps.py the steps.
+docs/cores/online.md specifies the sampler, and sign_steps.py the steps.
 """
 
-import mpmath
-
-from tables import cpp
+from tables import cpp, sign_steps
 from tables.sign_steps import Operation, Step, durations, fft, inverse_fft, points, polynomial
 
 SIGMA = 215
@@ -20,6 +18,8 @@ COUNT, FIRST, SECOND = points(LOGN), polynomial(LOGN, 0), polynomial(LOGN, 1)
 
 def tails() -> list[int]:
     """P(|x| > k) for a narrow draw x. Each P(|x| = k) is rounded down, and 0 gets the rest."""
+    import mpmath  # a developer's package, and `make bitstream` needs only the steps
+
     with mpmath.workprec(256):
         variance = mpmath.mpf(SIGMA**2) / ((1 + INNER**2) * (1 + OUTER**2))
         weights = [2 * mpmath.exp(-(k**2) / (2 * variance)) for k in range(1, 200)]
@@ -28,7 +28,7 @@ def tails() -> list[int]:
     return [sum(shares[k:]) for k, share in enumerate(shares) if share]
 
 
-def step_tables() -> dict[str, str]:
+def step_tables(distance: int = sign_steps.DISTANCE) -> dict[str, str]:
     forward, spectrum = fft(LOGN, FIRST, SECOND)
     product = [Step(Operation.MULTIPLY, COUNT, FIRST, 0, FIRST)]
     inverse, result = inverse_fft(LOGN, FIRST, SECOND)
@@ -37,7 +37,7 @@ def step_tables() -> dict[str, str]:
     words: list[int] = []
     starts, ticks = [], []
     for steps in runs:
-        lengths = durations(steps)
+        lengths = durations(steps, distance)
         starts.append(len(words))
         ticks.append(sum(lengths))
         words += (step.encoded(length) for step, length in zip(steps, lengths, strict=True))

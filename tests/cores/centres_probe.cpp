@@ -1,5 +1,6 @@
 // Records the centre and width of every sample of a signer, and of the reference.
 #include <cstdint>
+#include <unordered_set>
 #include <vector>
 
 #include "stages/sign/sampler.hpp"
@@ -9,6 +10,7 @@ namespace {
 using Sampler = int (*)(void*, uint64_t, uint64_t);
 Sampler real_sampler;
 std::vector<uint64_t> calls_seen;
+std::unordered_set<uint64_t> fixed;
 
 template <typename... Rest>
 falcon::sign::Pair recorded_round(falcon::sign::Pair pair, const falcon::sign::Trials& trials,
@@ -23,11 +25,21 @@ falcon::sign::Pair recorded_round(falcon::sign::Pair pair, const falcon::sign::T
   return next;
 }
 
+// The signers that work in one loop fix something in every cycle, and their centres among it.
+falcon::sign::Centre recorded_centre(falcon::Binary64 centre) {
+  if (!centre.is_zero()) fixed.insert(centre.bits);
+  return falcon::sign::fix_centre(centre);
+}
+
 }  // namespace
 
+#define fix_centre recorded_centre
 #define sample_round recorded_round
 #if SIGNS_DYN
 #include "sign_dyn/sign_dyn.cpp"
+#elif SIGNS_BATCH
+#include "sign_batch/sign_batch.cpp"
+#define sign_tree sign_batch
 #else
 #include "sign_tree/sign_tree.cpp"
 #endif
@@ -45,6 +57,7 @@ void forward_to(Sampler sampler) { real_sampler = sampler; }
 
 uint32_t sign_empty_message(const falcon::Beat* key, uint32_t key_len, const falcon::Beat* entropy,
                             uint32_t entropy_len) {
+  fixed.clear();
   falcon::Beat slot[falcon::sign::kSlotBeats];
 #if SIGNS_DYN
   falcon::Beat public_key[falcon::kPublicKeyBeats];
@@ -55,6 +68,8 @@ uint32_t sign_empty_message(const falcon::Beat* key, uint32_t key_len, const fal
                    slot);
 #endif
 }
+
+bool was_fixed(uint64_t centre) { return fixed.count(centre) != 0; }
 
 uint32_t take_calls(uint64_t* out, uint32_t room) {
   const uint32_t count = calls_seen.size();

@@ -1,4 +1,4 @@
-"""The two signing cores, behind one interface for the tests."""
+"""The signing cores, behind one interface for the tests."""
 
 import functools
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, SIZES
 
 ENTROPY = NONCE + bytes(8) + b"seed"
 SLOWDOWN = {"default": 1, "small": 2}
+SLOTS = {"default": 32, "small": 8}  # of sign_batch, at degree 512
 keygen = functools.cache(reference.keygen)
 
 
@@ -30,7 +31,8 @@ class Signer(NamedTuple):
         return self.key_of(*keygen(degree, seed))
 
     def expected(self, key, message, nonce, seed, format="compressed"):
-        return reference.sign(_bytes(key), message, nonce, seed, format, self.method)
+        method = "dyn" if self.method == "dyn" else "tree"
+        return reference.sign(_bytes(key), message, nonce, seed, format, method)
 
     def sign_and_compare(self, device, key, message, seed, format="compressed", nonce=NONCE):
         signature = device.sign(key, message, nonce, seed, format, self.method)
@@ -51,3 +53,4 @@ def _bytes(key):
 
 TREE = Signer("tree", "expanded_key")
 DYN = Signer("dyn", "private_key")
+BATCH = Signer("batch", "expanded_key")

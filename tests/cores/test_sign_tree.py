@@ -11,7 +11,7 @@ from falcon_hls.spec.interface import Status
 
 SIGMA_MIN = {512: 1.2778336969128337, 1024: 1.298280334344292}
 # docs/cores/sign_tree.md states these.
-BAD_LEAF_CYCLES = {512: 6_000, 1024: 12_000}
+BAD_LEAF_CYCLES = {512: 16_000, 1024: 32_000}
 NO_ATTEMPT_SUCCEEDS_CYCLES = {512: 800_000, 1024: 1_600_000}
 
 

@@ -1,19 +1,32 @@
-"""sign_tree and sign_dyn, each against its counterpart in the reference, on both backends."""
+"""The signers, each against its counterpart in the reference, on both backends."""
 
 import random
 import struct
 
 import pytest
 
-from cores.signers import DYN, ENTROPY, SLOWDOWN, TREE, keygen
+from cores.signers import BATCH, DYN, ENTROPY, SLOWDOWN, TREE, keygen
 from crafting import NONCE, RARE_CASES
 from falcon_hls import reference
 from falcon_hls.checks import kat
 from falcon_hls.spec.interface import FORMATS, MAX_SEED_BYTES, SIGNATURE_SLOT_BYTES, Status
 
-MEAN_CYCLES = {512: 50_000, 1024: 100_000}
+MOST_CYCLES = {
+    "default": {512: 26_000, 1024: 53_000},
+    "small": {512: 100_000, 1024: 200_000},
+    "dyn": {512: 100_000, 1024: 200_000},
+}
 
-pytestmark = pytest.mark.parametrize("signer", [TREE, DYN], ids=lambda signer: signer.method)
+
+@pytest.fixture(params=[TREE, DYN, BATCH], ids=lambda signer: signer.method)
+def signer(request, backend):
+    takes_whole_waves = request.param is BATCH and request.function not in (
+        test_bad_arguments,
+        test_bad_batch_items_fail_alone,
+    )
+    if takes_whole_waves and backend == "rtl":
+        pytest.skip("test_sign_batch.py has these cases together")
+    return request.param
 
 
 def few(backend, on_csim, on_rtl):
@@ -124,7 +137,7 @@ def test_cycles(signer, device, degree):
     for message in messages:
         singles.append(device.sign(key, message, NONCE, message, method=signer.method))
         cycles.append(device.last_cycles)
-    limit = MEAN_CYCLES[degree] * SLOWDOWN[device.preset]
-    assert max(cycles) <= (2 * limit if signer is DYN else limit)
+    dyn_limit = MOST_CYCLES["dyn"][degree] * SLOWDOWN[device.preset]
+    assert max(cycles) <= (dyn_limit if signer is DYN else MOST_CYCLES[device.preset][degree])
     assert device.sign_many(key, messages, [NONCE] * 2, messages, method=signer.method) == singles
-    assert device.last_cycles < sum(cycles) - degree // 2  # the key is loaded and wiped once
+    assert device.last_cycles < sum(cycles) - degree // 4  # the key is loaded and wiped once

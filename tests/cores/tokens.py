@@ -1,4 +1,4 @@
-"""A token's state as docs/cores/presign.md lays it out, and the calls of its two cores."""
+"""A token's state as docs/cores/online.md lays it out, and the calls of its two cores."""
 
 import ctypes
 

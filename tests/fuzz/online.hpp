@@ -13,7 +13,7 @@ namespace fuzz {
 
 using falcon::kOnlineN;
 constexpr unsigned kOnlineLogN = 9;
-constexpr size_t kStatePublicKeyOffset = 4112;  // docs/cores/presign.md
+constexpr size_t kStatePublicKeyOffset = 4112;  // docs/cores/online.md
 
 // Without the sanitizers, which would spend most of a run in here.
 __attribute__((no_sanitize("address", "undefined", "coverage"))) inline int64_t squared_norm(

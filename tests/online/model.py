@@ -4,7 +4,7 @@ Albrecht, Gama, Howe and Narayanan, "Post-Quantum Online/Offline Signatures". Th
 constant with the cores or the host, and no method: products are exact integer convolutions, with
 no FFT. Babai's rounding has no ties, because q is odd, so there is one right answer.
 
-The paper leaves open how random bytes become a mask. That follows docs/cores/presign.md.
+The paper leaves open how random bytes become a mask. That follows docs/cores/online.md.
 """
 
 import decimal

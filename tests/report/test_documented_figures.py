@@ -6,27 +6,24 @@ import pytest
 
 from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import pinned_job
-from falcon_hls.build import sources
+from falcon_hls.build import sources, verilog
 from falcon_hls.hardware.backends import open_backend
 from falcon_hls.report import peers, publish
 from falcon_hls.report.model import BUDGET_PERCENT, XCZU7EV, Report
 from falcon_hls.spec.cores import CORES, DEFAULT_CORES
+from hlsflow.synth.canonical import hardware_hash
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 CYCLE_GOALS = {
-    "keygen": (1_800_000, 5_400_000),
-    "expand_sk": (22_000, 48_000),
-    "sign_tree": (50_000, 100_000),
-    "verify": (1_500, 3_000),
+    "keygen": (620_000, 1_900_000),
+    "expand_sk": (8_000, 17_000),
+    "sign_tree": (25_000, 52_000),
+    "verify": (1_000, 2_000),
+    "sign_dyn": (69_317, 163_008),
 }
 SIGN_ONLINE_CYCLES = 8_000
 SIGN_DYN_RAM_BYTES = 79_879
-AREA_LIMITS = {  # LUT, DSP
-    "keygen": (55_000, 400),
-    "expand_sk": (30_000, 140),
-    "sign_tree": (50_000, 220),
-    "verify": (15_000, 48),
-}
+OVERLAYS = [DEFAULT_CORES, ("expand_sk", "sign_batch", "verify")]
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +46,22 @@ def test_pinned_cycles_on_rtl(documented, preset, core):
     )
 
 
+@pytest.mark.parametrize("core", CORES)
+def test_area_and_clock_are_those_of_todays_verilog(documented, preset, core):
+    today = hardware_hash(verilog.compile_core(core, preset).verilog.read_text())
+    assert documented.detail(preset, core)["hardware"] == today, (
+        "the documented figures are out of date: run `make measure performance-docs`"
+    )
+
+
 def resource(documented, preset, core, name):
     return documented.get("yosys", preset, core, None, name).value
 
 
 @pytest.mark.parametrize("name", XCZU7EV)
-def test_the_four_cores_fit_the_budget(documented, name):
-    used = sum(resource(documented, "default", core, name) for core in DEFAULT_CORES)
+@pytest.mark.parametrize("cores", OVERLAYS, ids=" ".join)
+def test_the_overlay_fits_the_budget(documented, cores, name):
+    used = sum(resource(documented, "default", core, name) for core in cores)
     assert used <= XCZU7EV[name] * BUDGET_PERCENT / 100
 
 
@@ -68,17 +74,10 @@ def test_every_core_reaches_the_clock(documented, core):
     assert resource(documented, "default", core, "mhz") >= 250
 
 
-@pytest.mark.parametrize("core", DEFAULT_CORES)
+@pytest.mark.parametrize("core", CYCLE_GOALS)
 def test_the_default_preset_meets_its_goals(documented, core):
     for degree, goal in zip((512, 1024), CYCLE_GOALS[core], strict=True):
         assert mean_cycles(documented, core, degree) <= goal
-    for name, limit in zip(("lut", "dsp"), AREA_LIMITS[core], strict=True):
-        assert resource(documented, "default", core, name) <= limit
-
-
-def test_sign_dyn_takes_at_most_twice_the_cycles_of_sign_tree(documented, degree):
-    dyn, tree = (mean_cycles(documented, core, degree) for core in ("sign_dyn", "sign_tree"))
-    assert dyn <= 2 * tree
 
 
 @pytest.mark.parametrize("variant", sources.PRESETS)

@@ -10,16 +10,10 @@ from rtl.jobs import NONCE
 
 pytestmark = pytest.mark.slow  # a simulator that shows every register takes minutes to build
 
-# The loops that last handled the signature or the public key, which are public. docs/security.md
-# says what the others keep.
-PUBLIC = {"pack_symbols", "write_signature", "encode_public_key", "copy_beats"}
-MAY_DIFFER = {
-    "sign_tree": PUBLIC,
-    "sign_batch": PUBLIC,
-    "sign_dyn": PUBLIC,
-    "keygen": PUBLIC,
-    "expand_sk": PUBLIC,
-}
+# The units that last handled the signature, its norm and its length. docs/security.md says so.
+SIGNATURE = {"measure_coefficients", "round_and_measure", "pack_symbols", "write_signature"}
+LENGTH = {"attempts", "sign_job", "sign_jobs", "sign_tree"}
+MAY_DIFFER = {"sign_tree": SIGNATURE | LENGTH}
 
 
 def registers(simulator, path):
@@ -57,11 +51,11 @@ def state_after(device, core, secret, path):
 def test_no_key_stays_in_a_register(core, preset, tmp_path):
     with falcon_hls.Falcon("rtl", preset=preset, trace=True, verify_signatures=False) as device:
         first, second = (state_after(device, core, n, tmp_path / "state.vcd") for n in (1, 2))
-    assert any(unit.startswith("sponge") for unit, _ in first) == (core != "expand_sk")
+    assert any(unit.startswith("sponge") for unit, _ in first)
     # A unit's inputs are other units' registers, or a memory's output.
     held = {key for key in first if first[key] != second[key] and not re.search(r"_in\d+$", key[1])}
     units = {re.sub(r"_unit.*", "", unit) for unit, _ in held}
-    assert units, "the signature, or the public key, must be seen to differ"
+    assert units, "the signature must be seen to differ"
     assert (
         sorted(key for key in held if re.sub(r"_unit.*", "", key[0]) not in MAY_DIFFER[core]) == []
     )

@@ -17,6 +17,7 @@ from cores.signers import DYN, TREE
 from crafting import NONCE, RESTARTS
 from falcon_hls import Falcon, reference
 from falcon_hls.build import sources, verilog
+from rtl import sampler_events
 
 pytestmark = pytest.mark.parametrize("signer", [TREE, DYN], ids=lambda signer: signer.method)
 
@@ -35,6 +36,12 @@ def timed(profiled, rtl):
 def events_and_cycles(signer, device, timed, degree, key_seed, message, nonce, seed):
     """1, restarts, extra rounds, exact trials and top-ups; then the cycles."""
     key = signer.key_of(*reference.keygen(degree, key_seed))
+    if signer is TREE and device.preset == "default":
+        trials = sampler_events.trials_of(key.tobytes(), message, nonce, seed)
+        attempts = sum(trial.accepted for trial in trials) // (2 * degree)
+        doubts = sum(trial.in_doubt for trial in trials)
+        timed.sign(key, message, nonce, seed, "padded")
+        return 1, attempts - 1, sampler_events.extra_rounds(trials, 6), doubts, 0, timed.last_cycles
     device.sign(key, message, nonce, seed, "padded", signer.method)
     units = device.backend.design(signer.core).report["units"]
     counts = device.backend.simulator(signer.core).profile().starts
@@ -98,6 +105,8 @@ def compile_without_hidden_refills(signer, preset, folder):
 @pytest.mark.slow
 def test_a_top_up_has_a_fixed_cost_and_changes_no_signature(signer, preset, tmp_path):
     """No input is known that needs one in the real cores."""
+    if signer is TREE and preset == "default":
+        pytest.skip("its generator runs all the time")
     compile_without_hidden_refills(signer, preset, tmp_path)
     options = {"preset": preset, "verilog": tmp_path, "verify_signatures": False}
     with Falcon("rtl", check=True, **options) as starved:

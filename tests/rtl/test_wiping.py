@@ -1,19 +1,23 @@
 """When a job ends, however it ends, the core's memories hold no secret."""
 
+import re
+
 import pytest
 
 from falcon_hls.spec.errors import CoreTimeoutError
 from falcon_hls.spec.interface import MAX_SEED_BYTES, SEED_OFFSET
 from rtl import jobs
 
-SIGNERS = ("sign_tree", "sign_dyn")
+SIGNERS = ("sign_tree", "sign_dyn", "sign_batch")
 SECRET_CORES = ("keygen", "expand_sk", *SIGNERS, "presign", "sign_online")
 # Memories that end up with the nonce, the hashed message and the signature, all of them public.
 PUBLIC = {
     "sign_tree": {"nonce", "point", "stream", "packed"},
+    "sign_batch": {"nonce", "point", "stream", "packed", "ping_points", "pong_points", "tickets"},
     "sign_dyn": {"nonce", "stream", "packed"},
     "sign_online": {"nonce_words", "point", "stream", "packed", "ping", "pong", "parked"},
 }
+HASHED = re.compile("stream|point")
 
 
 def holders(simulator, core):
@@ -61,7 +65,7 @@ def test_what_the_hash_leaves_depends_on_neither_key_nor_seed(rtl, core):
         entropy = jobs.NONCE.ljust(SEED_OFFSET + MAX_SEED_BYTES, bytes([1 + variant]))
         run(rtl, core, jobs.good_job(core, variant=variant), entropy=entropy)
         rams = rtl.backend.simulator(core).rams()
-        left.add(tuple(bytes(ram.data) for name, ram in rams.items() if "stream" in name))
+        left.add(tuple(bytes(ram.data) for name, ram in rams.items() if HASHED.match(name)))
     (streams,) = left
     assert any(map(any, streams))
 

@@ -1,0 +1,117 @@
+"""Batches with a key for each item, several instances of a core, and jobs side by side."""
+
+import asyncio
+import threading
+
+import pytest
+
+from falcon_hls import Falcon, reference
+from falcon_hls.checks import kat
+from falcon_hls.hardware import batch, job
+from falcon_hls.spec.errors import CoreTimeoutError, FaultError
+from falcon_hls.spec.interface import Status
+
+
+def columns(records):
+    return [[getattr(r, name) for r in records] for name in ("public_key", "message", "signature")]
+
+
+def test_a_key_for_each_item(device):
+    records = [kat.records(degree)[index] for index in range(4) for degree in (512, 1024)]
+    keys, messages, signatures = columns(records)
+    keys[2], keys[3], keys[5] = keys[0], keys[3][:-1], keys[5][:1] + b"\xff" * (len(keys[5]) - 1)
+    keys[6] = keys[7]
+    expected = [Status.OK] * 8
+    expected[2:4] = Status.SIGNATURE_MISMATCH, Status.BAD_KEY_LENGTH
+    expected[5:7] = Status.BAD_KEY_VALUE, Status.BAD_SIGNATURE_DEGREE
+    assert [each.status for each in device.verdicts(keys, messages, signatures)] == expected
+
+
+@pytest.fixture(scope="module")
+def fifty_bytes():
+    """A key, and a message and its signature."""
+    public_key, private_key = reference.keygen(512, b"throughput")
+    return (
+        public_key,
+        bytes(50),
+        reference.sign(reference.expand(private_key), bytes(50), bytes(40), b"s"),
+    )
+
+
+def test_rtl_cycles_of_a_batch(fifty_bytes):
+    key, message, signature = fifty_bytes
+    with Falcon("rtl", cores="verify") as device:
+        assert all(device.verify_many(key, [message] * 100, [signature] * 100))
+        assert device.last_cycles <= 100 * 450
+        assert all(device.verify_many([key] * 100, [message] * 100, [signature] * 100))
+        assert device.last_cycles <= 100 * 750
+
+
+def test_two_instances_verify_a_million_a_second_on_rtl(fifty_bytes):
+    key, message, signature = fifty_bytes
+    messages = [message] * 399 + [b"another"]
+    with Falcon("rtl", cores="verify:2") as device:
+        assert device.verify_many(key, messages, [signature] * 400) == [True] * 399 + [False]
+        assert device.last_cycles <= 400 * 250
+
+
+@pytest.fixture
+def expanded(csim, record):
+    return csim.expand(record.private_key)
+
+
+def test_parts_of_a_batch_keep_their_order(csim, expanded, record, monkeypatch):
+    monkeypatch.setattr(batch, "ITEMS_PER_START", 7)
+    messages = [bytes([index]) * index for index in range(30)]
+    nonces, seeds = [bytes(40)] * 30, [b"seed"] * 30
+    signatures = csim.sign_many(expanded, messages, nonces, seeds, method="batch")
+    assert signatures == csim.sign_many(expanded, messages, nonces, seeds, method="tree")
+    assert all(csim.verify_many(record.public_key, messages, signatures))
+
+
+def test_a_faulty_signature_of_a_batch_is_withheld(csim, expanded, corrupt_output):
+    corrupt_output(csim, "signature", 1584 + 100)
+    with pytest.raises(FaultError):
+        csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")
+
+
+def test_verifying_waits_for_no_key_generation(csim, record, monkeypatch):
+    has_started, may_go_on, start = threading.Event(), threading.Event(), job.Job.start
+
+    def held(self):
+        if self.core == "keygen":
+            has_started.set()
+            assert may_go_on.wait(60)
+        start(self)
+
+    def verify():
+        assert has_started.wait(60)
+        verdict = csim.verify(record.public_key, record.message, record.signature)
+        may_go_on.set()
+        return verdict
+
+    async def both():
+        return await asyncio.gather(
+            asyncio.to_thread(csim.keygen, 512, b"s"), asyncio.to_thread(verify)
+        )
+
+    monkeypatch.setattr(job.Job, "start", held)
+    keys, verdict = asyncio.run(both())
+    assert verdict
+    assert tuple(keys) == tuple(reference.keygen(512, b"s"))
+
+
+def test_a_timeout_on_one_core_leaves_another_whole_on_rtl(record, monkeypatch):
+    verdicts = []
+    with Falcon("rtl", cores="expand_sk verify") as device:
+        assert device.verify(record.public_key, record.message, record.signature)
+        monkeypatch.setattr(device.driver, "cycle_limit", 3000)
+        items = record.public_key, record.message, record.signature
+        other = threading.Thread(
+            target=lambda: verdicts.extend(device.verify(*items) for _ in range(50))
+        )
+        other.start()
+        with pytest.raises(CoreTimeoutError):
+            device.expand(record.private_key)
+        other.join()
+    assert verdicts == [True] * 50
