@@ -1,6 +1,7 @@
 """A core joined to its monitor as in the block design, as one Verilog module for simulation."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from falcon_hls.build import sources
@@ -41,28 +42,52 @@ def _port_list(core: str) -> dict[str, tuple[str, int]]:
     }
 
 
+def connect(pins: Mapping[str, object]) -> str:
+    return ",\n".join(f"    .{pin}({net})" for pin, net in pins.items())
+
+
+def gated(name: str) -> bool:
+    """Whether this signal of the core is held low, on its way in or out, while the core is reset.
+
+    So the core starts no burst in the cycle that the reset's register costs, and an access to its
+    registers waits for the end of the reset.
+    """
+    return bool(
+        re.fullmatch(r"m_axi_\w+_(AR|AW|W)VALID|s_axi_control_(AR|AW|W)(VALID|READY)", name)
+    )
+
+
+def monitor_instance(parameters: Mapping[str, object], clock: str, reset: str, irq: str) -> str:
+    """The monitor, listening to the ports of the module that holds it."""
+    text = monitor.VERILOG.read_text()
+    taps = re.findall(r"wire (?:\[.*\] )?((?:control|gmem\d)_\w+)", text)
+    pins = {"aclk": clock, "aresetn": reset, "core_interrupt": irq, "core_rst_n": "core_rst_n"}
+    pins |= {tap: f"{'s' if tap.startswith('control') else 'm'}_axi_{tap}" for tap in taps}
+    pins |= {name: name for name in re.findall(r"s_axi_monitor_[A-Z]+", text)}
+    settings = connect({**parameters, "REGISTERED_RESET": 1})
+    return f"  core_monitor #(\n{settings}\n  ) monitor (\n{connect(pins)});\n"
+
+
 def subsystem_verilog(core: str) -> str:
     ports = _port_list(core)
-    taps = re.findall(r"wire (?:\[.*\] )?((?:control|gmem\d)_\w+)", monitor.VERILOG.read_text())
-    core_pins = {"ap_clk": "ap_clk", "ap_rst_n": "core_rst_n", "interrupt": "interrupt"}
-    monitor_pins = {"aclk": "ap_clk", "aresetn": "ap_rst_n", "core_interrupt": "interrupt"}
-    monitor_pins["core_rst_n"] = "core_rst_n"
-    monitor_pins |= {tap: f"{'s' if tap.startswith('control') else 'm'}_axi_{tap}" for tap in taps}
-    for name in ports:
-        (monitor_pins if name.startswith(_CONTROLS[MONITOR_PORT]) else core_pins)[name] = name
-
-    def connect(pins: dict[str, str] | dict[str, int]) -> str:
-        return ",\n".join(f"    .{pin}({net})" for pin, net in pins.items())
+    pins = {"ap_clk": "ap_clk", "ap_rst_n": "core_rst_n", "interrupt": "interrupt"}
+    gates = ""
+    for name, (way, _) in ports.items():
+        if gated(name):
+            pins[name] = inner = f"core_{name}"
+            load, driver = (inner, name) if way == "input" else (name, inner)
+            gates += f"  wire {inner};\n  assign {load} = {driver} & core_rst_n;\n"
+        elif not name.startswith(_CONTROLS[MONITOR_PORT]):
+            pins[name] = name
 
     declarations = ["input ap_clk", "input ap_rst_n", "output interrupt"]
     declarations += [f"{way} [{bits - 1}:0] {name}" for name, (way, bits) in ports.items()]
     return (
         f"module {top_name(core)} (\n    " + ",\n    ".join(declarations) + "\n);\n"
-        "  wire core_rst_n;\n"
-        f"  {core} core (\n{connect(core_pins)});\n"
-        f"  core_monitor #(\n{connect(monitor.parameters(core))}\n  ) monitor (\n"
-        f"{connect(monitor_pins)});\n"
-        "endmodule\n"
+        f"  wire core_rst_n;\n{gates}"
+        f"  {core} core (\n{connect(pins)});\n"
+        + monitor_instance(monitor.parameters(core), "ap_clk", "ap_rst_n", "interrupt")
+        + "endmodule\n"
     )
 
 

@@ -1,10 +1,13 @@
 // Stands beside one core and does what a Vitis HLS core cannot: it counts a job's cycles, latches
 // error responses, and stops the core. It only listens to the core's buses, and drives its reset.
-// docs/registers.md describes the registers, and falcon_hls/monitor.py gives the parameters.
+// docs/registers.md describes the registers, and falcon_hls/spec/monitor.py gives the parameters.
 module core_monitor #(
     parameter integer CORE_ID = 0,
     parameter integer INTERFACE_VERSION = 0,
-    parameter integer CONTROL_ADDRESS_BITS = 8
+    parameter integer CONTROL_ADDRESS_BITS = 8,
+    // 1 drives core_rst_n from a register, a cycle late. The module above must then keep the core's
+    // requests off the buses while core_rst_n is low.
+    parameter integer REGISTERED_RESET = 0
 ) (
     input wire aclk,
     input wire aresetn,
@@ -89,7 +92,6 @@ module core_monitor #(
   localparam [11:0] CYCLES_HIGH = 12'h18;
   localparam [31:0] MAGIC_VALUE = "FHLS";
 
-  // Vivado takes a tap's protocol and widths from ports that the logic has no use for.
   wire unused = &{
     s_axi_monitor_WDATA[31:1], s_axi_monitor_WSTRB[3:1],
     control_WDATA[31:1], control_WSTRB[3:1], control_RDATA,
@@ -127,14 +129,17 @@ module core_monitor #(
     end
   endgenerate
 
-  // The reset falls in the very cycle in which the buses are quiet. One cycle later, the core could
-  // have asked for a burst whose data the next job would get.
+  // The core is cut off as soon as the buses are quiet. Any later, it could have asked for a burst
+  // whose data the next job would get.
   wire asking = |{gmem0_ARVALID, gmem0_AWVALID, gmem0_WVALID, gmem1_ARVALID, gmem1_AWVALID, gmem1_WVALID};
   reg draining;
   reg [3:0] reset_cycles;
   wire quiet = draining && &drained && !asking;
-  wire stopping = draining || reset_cycles != 0;
-  assign core_rst_n = aresetn && !quiet && reset_cycles == 0;
+  wire released = aresetn && !quiet && reset_cycles == 0;
+  (* max_fanout = 256 *) reg was_released;
+  always @(posedge aclk) was_released <= released;
+  assign core_rst_n = REGISTERED_RESET != 0 ? was_released : released;
+  wire stopping = draining || !core_rst_n;
 
   // A job starts with a write of 1 to the core's register 0.
   reg addressed_zero;
