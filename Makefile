@@ -49,7 +49,7 @@ help: ## list the targets
 	  'PRESET=default|small  FLOW=open|vitis  BOARD=$(BOARD)  CLOCK_MHZ=$(CLOCK_MHZ)  JOBS=$(JOBS)'
 
 demo: $(PYTHON_READY) $(TOOLS_READY) ## compile the cores to Verilog, run the default four, compare with the C reference
-	@$(FALCON_HLS) demo $(DEVICE_OPTIONS)
+	@$(FALCON_HLS) demo $(DEVICE_OPTIONS) --jobs $(JOBS)
 
 test: $(DEV_READY) $(TOOLS_READY) ## the test suite
 	$(PYTHON) -m pytest -n $(JOBS) --dist loadfile --preset $(PRESET) $(PYTEST_ARGS)

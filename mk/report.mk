@@ -4,11 +4,23 @@ RUNS ?= 1000
 KEYGEN_RUNS ?= 100
 MINUTES ?=
 REPORT ?= build/report
+SWEEP ?=
+BOARD_OPTION = $(if $(BOARD),--board '$(BOARD)')
+REPORT_READY := .venv/.ready-report
+NOTEBOOKS_READY := .venv/.ready-notebooks
 
-.PHONY: open-synth bench measure report performance-docs
+.PHONY: open-synth bench measure report sweep performance-docs notebooks notebook-outputs
+
+$(REPORT_READY): pyproject.toml
+	@scripts/setup_python.sh report
+	@touch $@
+
+$(NOTEBOOKS_READY): $(PYTHON_READY)
+	@scripts/setup_python.sh report notebooks
+	@touch $@
 
 open-synth: $(PYTHON_READY) $(TOOLS_READY)
-	@$(PYTHON) -m falcon_hls.cli.synth $(DEVICE_OPTIONS) --core $(CORES)
+	@$(PYTHON) -m falcon_hls.cli.synth $(DEVICE_OPTIONS) $(BOARD_OPTION) --core $(CORES)
 
 bench: $(PYTHON_READY) $(TOOLS_READY) ## cycles and profiles in Verilator; takes RUNS, KEYGEN_RUNS, MINUTES; resumes
 	@$(FALCON_HLS) bench --backend rtl $(DEVICE_OPTIONS) --core $(CORES) --jobs $(JOBS) \
@@ -18,8 +30,19 @@ measure: ## synth and bench, for all cores and both presets
 	@$(MAKE) --no-print-directory open-synth bench PRESET=default CORES='$(CORES_OR_ALL)'
 	@$(MAKE) --no-print-directory open-synth bench PRESET=small CORES='$(CORES_OR_ALL)'
 
-report: $(DEV_READY) ## all figures so far, in the terminal and in build/report/report.html
-	@$(FALCON_HLS) report --core $(CORES_OR_ALL) --out "$(REPORT)"
+report: $(REPORT_READY) ## the published figures and your own, in the terminal and in build/report/report.html
+	@$(FALCON_HLS) report --core $(CORES_OR_ALL) $(BOARD_OPTION) --out "$(REPORT)"
 
-performance-docs: $(DEV_READY) ## put the figures into docs/performance.md and the README
+sweep: $(PYTHON_READY) $(REPORT_READY) $(TOOLS_READY) ## one CORE over SWEEP="lanes=4,8 clock_mhz=250,300"; writes a CSV and a page to REPORT; resumes
+	$(if $(and $(CORE),$(SWEEP)),,$(error as in: make sweep CORE=verify SWEEP="lanes=4,8 clock_mhz=250,300"))
+	@$(FALCON_HLS) sweep --core $(CORE) $(DEVICE_OPTIONS) $(BOARD_OPTION) --flow $(FLOW) --jobs $(JOBS) \
+	  $(call if_set,RUNS,--runs) $(call if_set,DEGREE,--degree) --out "$(REPORT)" -- '$(SWEEP)'
+
+performance-docs: $(REPORT_READY) ## put the figures into docs/performance.md and the README
 	@$(PYTHON) -m falcon_hls.report.publish
+
+notebooks: $(NOTEBOOKS_READY) $(TOOLS_READY) ## open the notebooks in JupyterLab
+	$(PYTHON) -m jupyterlab host/notebooks
+
+notebook-outputs: $(DEV_READY) $(TOOLS_READY) ## run the notebooks on `rtl`, and store their outputs
+	$(PYTHON) scripts/run_notebooks.py

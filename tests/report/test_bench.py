@@ -1,5 +1,6 @@
 """`falcon-hls bench`, on the real cores."""
 
+import itertools
 import json
 
 import pytest
@@ -18,6 +19,7 @@ from falcon_hls.spec.errors import MismatchError, SetupError
 @pytest.fixture
 def bench(tmp_path, monkeypatch, capsys):
     """Shares the built cores, but keeps its measurements apart from the user's."""
+    monkeypatch.setitem(workloads._LONG_BATCHES, "verify", (8, 8))
     real_file = layout.bench_file
     monkeypatch.setattr(layout, "bench_file", lambda _, *rest: real_file(tmp_path, *rest))
     monkeypatch.setattr(layout, "software_file", lambda _: tmp_path / "software.json")
@@ -53,6 +55,36 @@ def test_rtl_runs_accumulate_and_profiles_add_up(bench, tmp_path):
     assert sum(cycles for _, cycles in profile["parts"]) == profile["cycles"]
     assert figures["verify", "cycles_min"] <= profile["cycles"] <= figures["verify", "cycles_max"]
     assert any(" + " in name for name, _ in profile["parts"])
+    detail = report["details"]["default"]["verify"]
+    made_from = detail["settings"]["rtl"]
+    assert (made_from["clock_mhz"], made_from["parameters"]["lanes"]) == (250, 16)
+    assert set(made_from["tools"]) == {"clang", "verilator"}
+    assert detail["timeline"]["cycles"] == figures["verify", "pinned_cycles"]
+
+
+def test_batches_under_many_keys_and_on_two_instances(bench):
+    figures, _ = bench("--backend rtl --core verify --jobs 1 --skip software hashing --runs 1")
+    pair, one, keys = (figures["verify", f"batch{k}_cycles"] for k in ("_pair", "", "_keys"))
+    assert 0.5 * one <= pair < 0.7 * one and 1.3 * one < keys
+
+
+def test_sign_batch_runs_one_long_batch_and_few_single_jobs():
+    for preset, items in ("default", 1024), ("small", 32):
+        jobs = runner.Plan([("sign_batch", 512)], 1000, 1, (), preset).jobs()
+        assert sorted(job.items for job in jobs) == [1, 1, 1, 1, items]
+        assert {job.message_bytes for job in jobs} == {50}
+
+
+def test_timeline_agrees_with_the_profile():
+    meter = Meter(open_backend("rtl"))
+    with meter.device:
+        meter.measure(Job("verify", 1024, workloads.PINNED), timeline=True)
+        sample = meter.measure(Job("verify", 512, workloads.PINNED), timeline=True)
+    for unit, spans in enumerate(sample["spans"]):
+        exact = sum(cycles for running, cycles in sample["busy"] if unit in running)
+        assert exact <= sum(end - start for start, end in spans) <= exact + 16 * len(spans)
+        assert all(a[1] < b[0] for a, b in itertools.pairwise(spans))
+    assert any(len(spans) > 1 for spans in sample["spans"])
 
 
 def test_wrong_result_is_no_measurement(monkeypatch):
@@ -100,3 +132,28 @@ def test_trace_writes_a_waveform(tmp_path):
     waveform = (tmp_path / "verify.vcd").read_text()
     assert "busy_units" in waveform
     assert waveform.count("\n#") > 1000
+
+
+@pytest.mark.slow
+def test_one_known_answer_is_traced(tmp_path, capsys):
+    options = "kat --backend rtl --core verify --degree 512 --record 7 --trace"
+    assert main([*options.split(), str(tmp_path)]) == 0
+    assert "1 of 1 pass" in capsys.readouterr().out
+    assert (tmp_path / "verify.vcd").stat().st_mode & 0o777 == 0o600
+    events = json.loads((tmp_path / "verify.trace.json").read_text())["traceEvents"]
+    spans = [event for event in events if event["ph"] == "X"]
+    assert len({span["tid"] for span in spans}) > 5
+    assert all(span["dur"] == span["args"]["cycles"] / 250 for span in spans)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--record 100", "no record"),
+        ("--backend rtl --trace x", "needs --record"),
+        ("--backend csim --record 0 --trace x", "needs --backend rtl"),
+    ],
+)
+def test_kat_refuses_what_it_cannot_trace(capsys, options, words):
+    assert main(["kat", "--core", "verify", "--degree", "512", *options.split()]) == 2
+    assert words in capsys.readouterr().err

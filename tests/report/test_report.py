@@ -77,7 +77,7 @@ def test_figures_and_ratios(build):
 
 
 def test_nothing_measured_is_missing_and_never_zero(build, capsys):
-    assert main(["report", "--out", str(build.root / "out")]) == 0
+    assert main(["report", "--no-baseline", "--out", str(build.root / "out")]) == 0
     assert "missing" in capsys.readouterr().out
     figures = json.loads((build.root / "out/report.json").read_text())["figures"]
     assert {(row["value"], row["status"]) for row in figures} == {(None, "missing")}
@@ -227,7 +227,7 @@ def test_names_stay_text_and_the_page_stands_alone(build, capsys):
     path = layout.synth_file(build.root, "default", "keygen")
     path.write_text(path.read_text().replace("Yosys 0", "=1+1"))
     out = build.root / "out"
-    assert main(["report", "--loops", "--out", str(out)]) == 0
+    assert main(["report", "--loops", "--no-baseline", "--out", str(out)]) == 0
     assert "[/x]" in capsys.readouterr().out
     markdown = MarkdownIt().enable("table").render((out / "report.md").read_text())
     page = Page((out / "report.html").read_text())

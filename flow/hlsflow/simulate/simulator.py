@@ -14,13 +14,16 @@ from typing import Any, NamedTuple
 
 from hlsflow.simulate.bench import WORD_BITS, Ports
 from hlsflow.simulate.build import build_library
+from hlsflow.simulate.timeline import Timeline
 
 CTRL, GIER, IER, ISR = 0x00, 0x04, 0x08, 0x0C
 WORD_MASK = (1 << WORD_BITS) - 1
 
-# Python handles Ctrl-C between two slices of this many cycles.
 DEFAULT_CLOCK_MHZ = 250
+# Python handles Ctrl-C between two slices of this many cycles.
 SLICE_CYCLES = 20_000
+# A timeline looks at the units whenever the job has grown by one part in this many.
+TIMELINE_PARTS = 500
 
 # Where `call` puts buffers: above 4 GiB, far apart, and 64 bytes short of a 4 KiB boundary.
 FIRST_BUFFER = (1 << 32) + 4096 - 64
@@ -124,6 +127,7 @@ class Simulator:
         )
         weakref.finalize(self, self._library.sim_destroy, self._sim).atexit = False
         self._mapped: dict[int, object] = {}
+        self._timeline: Timeline | None = None
 
     @classmethod
     def build(
@@ -195,6 +199,9 @@ class Simulator:
         """Runs until the interrupt is high, or for `max_cycles`. Returns the interrupt."""
         while True:
             cycles = max(0, min(max_cycles, SLICE_CYCLES))
+            if self._timeline:
+                self._observe(self._timeline)
+                cycles = min(cycles, 1 + self.cycles // TIMELINE_PARTS)
             interrupt: bool = self._library.sim_run(self._sim, cycles)
             self._check()
             max_cycles -= cycles
@@ -232,11 +239,29 @@ class Simulator:
         """Makes the memory pause each channel in about `percent` of all cycles."""
         self._library.sim_stall(self._sim, percent, seed)
 
-    def record(self, *, profile: bool = False, bursts: bool = False) -> None:
-        """Chooses what the next jobs record for `profile()` and `bursts()`."""
+    def record(
+        self, *, profile: bool = False, bursts: bool = False, timeline: bool = False
+    ) -> None:
+        """Chooses what the next jobs record for `profile()`, `bursts()` and `timeline()`."""
+        profile |= timeline
         if profile and not self.ports.units:
             raise ValueError("only the open flow's Verilog can be profiled")
         self._library.sim_record(self._sim, profile, bursts)
+        self._timeline = Timeline(self.ports.units) if timeline else None
+
+    def timeline(self) -> list[list[tuple[int, int]]]:
+        """For each unit, the first cycle and the end of each span of the last job that it ran in.
+
+        An edge may be off by the cycles before it over TIMELINE_PARTS, or by a register access.
+        """
+        if not self._timeline:
+            raise ValueError("there is a timeline only after `record(timeline=True)`")
+        self._observe(self._timeline)
+        return self._timeline.spans
+
+    def _observe(self, timeline: Timeline) -> None:
+        rows = self._rows(self._library.sim_histogram, 1 + self.ports.busy_words)
+        timeline.observe(self.cycles, rows)
 
     def trace_to(self, path: Path | None, clock_mhz: float | None = None) -> None:
         """Starts a VCD waveform, timed at `clock_mhz` or the report's clock. None ends it."""

@@ -10,6 +10,8 @@ from falcon_hls.hardware.backends.base import Backend
 
 Sample = dict[str, Any]
 
+_MOST_WARMING_ITEMS = {"sign_batch": 2, "sign_dyn": 2}  # a whole batch is slow to simulate
+
 
 class _Stopwatch:
     """Stands for a backend or a bus, and adds up the processor time spent in some of its calls."""
@@ -42,12 +44,17 @@ class Meter:
         watched = cast(Backend, _Stopwatch(backend, timed, self._in_core))
         self.device = Falcon(watched, verify_signatures=False)
 
-    def measure(self, job: Job) -> Sample:
+    def measure(self, job: Job, *, timeline: bool = False) -> Sample:
         workload = workloads.prepare(job)
-        self.backend.bus(job.core)  # may build the core, which is no part of its time
+        for instance in self.device.driver.instances(job.core):
+            self.backend.bus(instance)  # may build the core, which is no part of its time
         simulator = self.backend.simulator(job.core) if self.backend.name == "rtl" else None
+        profiled = bool(simulator and simulator.ports.units) and job.items == 1
         if simulator:
-            simulator.record(profile=True)
+            simulator.record(profile=profiled, timeline=profiled and timeline)
+        if job.items > 1:  # a process's first batch costs the host three times as much as others
+            items = _MOST_WARMING_ITEMS.get(job.core)
+            (workloads.prepare(job._replace(items=items)) if items else workload).run(self.device)
         self._in_core.clear()
         start, start_cpu = time.perf_counter(), time.thread_time()
         results = workload.run(self.device)
@@ -60,7 +67,9 @@ class Meter:
         }
         if job.core == "keygen":
             sample["candidates"] = self.device.last_candidates
-        if simulator:
+        if simulator and profiled:
             histogram = simulator.profile().cycles.items()
             sample["busy"] = sorted([sorted(units), cycles] for units, cycles in histogram)
+            if timeline:
+                sample["spans"] = simulator.timeline()
         return sample

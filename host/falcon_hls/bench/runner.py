@@ -8,20 +8,24 @@ from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from falcon_hls.bench import software
+from falcon_hls.bench import software, workloads
 from falcon_hls.bench.meter import Meter, Sample
 from falcon_hls.bench.samples import Store, pinned_job
 from falcon_hls.bench.summary import summarise
-from falcon_hls.bench.workloads import LONG_MESSAGE_BYTES, Job
-from falcon_hls.build import sources
+from falcon_hls.bench.workloads import LONG_MESSAGE_BYTES, PINNED, Job
+from falcon_hls.build import settings, sources
 from falcon_hls.checks.campaign import Setup
 from falcon_hls.checks.jobs import WORK
 from falcon_hls.checks.workers import worker_pool
 from falcon_hls.hardware.backends import open_backend
-from falcon_hls.report import layout
+from falcon_hls.report import layout, timeline
 from falcon_hls.report.files import write_json
+from hlsflow.simulate.build import find_verilator
 
 Progress = Callable[[Iterable[Any], str, int], Iterator[Any]]  # items, title, their number
+
+# It is made for batches, and slow to simulate.
+_MOST_SINGLE_RUNS = {"sign_batch": 4}
 
 
 class Plan(NamedTuple):
@@ -29,6 +33,7 @@ class Plan(NamedTuple):
     runs: int
     keygen_runs: int
     skip: Collection[str] = ()
+    preset: str = "default"
 
     @property
     def cores(self) -> list[str]:
@@ -39,18 +44,21 @@ class Plan(NamedTuple):
         paced = []
         for core, degree in self.series:
             runs = self.keygen_runs if core == "keygen" else self.runs
+            runs = min(runs, _MOST_SINGLE_RUNS.get(core, runs))
             paced += [(number / runs, Job(core, degree, number)) for number in range(runs)]
-            items, first = WORK[core].batch_items, Job(core, degree, 0)
-            if items and "batch" not in self.skip:
-                paced.append((1e-9, first._replace(items=items)))
-            if items and "hashing" not in self.skip and degree == self.series[0][1]:
+            if "batch" not in self.skip:
+                paced += [(1e-9, job) for job in workloads.batches(core, degree, self.preset)]
+            hashes = WORK[core].batch_items and core not in _MOST_SINGLE_RUNS
+            if hashes and "hashing" not in self.skip and degree == self.series[0][1]:
+                first = Job(core, degree, 0)
                 paced += [(1e-9, first._replace(message_bytes=n)) for n in LONG_MESSAGE_BYTES]
         return [job for _, job in sorted(paced, key=lambda entry: entry[0])]
 
 
 def _save(setup: Setup, core: str, content: dict[str, Any]) -> None:
-    preset = dict(setup.options)["preset"]
-    path = layout.bench_file(sources.build_root(), preset, setup.backend, core)
+    options = dict(setup.options)
+    variant = layout.variant(options["preset"], options.get("clock_mhz"))
+    path = layout.bench_file(sources.build_root(), variant, setup.backend, core)
     write_json(path, content | {"machine": software.machine()})
 
 
@@ -60,22 +68,26 @@ def on_device(setup: Setup, plan: Plan, progress: Progress) -> None:
     with meter.device:
         for core in filter(meter.backend.has_core, plan.cores):
             meter.measure(pinned_job(core))  # warms the buffers and the caches
-            jobs = [job for job in plan.jobs() if job.core == core]
+            jobs = [job for job in plan.jobs() if job.core == core and job.instances == 1]
             shown = progress(jobs, f"{core} on {setup.backend}", len(jobs))
             degrees = summarise({job: meter.measure(job) for job in shown}, [])
             clock_mhz = getattr(meter.backend, "clock_mhz", None)
             about = {"sources": sources.core_fingerprint(core), "clock_mhz": clock_mhz}
-            _save(setup, core, about | {"degrees": degrees})
+            made_from = settings.of_core(core, plan.preset, clock_mhz)
+            _save(setup, core, about | {"settings": made_from, "degrees": degrees})
 
 
 @functools.cache
-def _worker_meter(folder: Path) -> Meter:
-    return Meter(open_backend("rtl", verilog=folder))
+def _worker_meter(folder: Path, cores: str) -> Meter:
+    return Meter(open_backend("rtl", verilog=folder, cores=cores))
 
 
 def _simulate(job: Job, verilog: Path, deadline: float) -> Sample | None:
     """Takes the Verilog itself, so that an edit to the C++ during a long run mixes nothing up."""
-    return _worker_meter(verilog.parent).measure(job) if time.time() < deadline else None
+    if time.time() >= deadline:
+        return None
+    meter = _worker_meter(verilog.parent, f"{job.core}:{job.instances}")
+    return meter.measure(job, timeline=job.number == PINNED)
 
 
 def on_simulators(
@@ -84,6 +96,7 @@ def on_simulators(
     verilog, designs, stores = {}, {}, {}
     for core in plan.cores:
         verilog[core], designs[core] = layout.compile_core(core, **dict(setup.options))
+        designs[core]["settings"]["tools"]["verilator"] = settings.version_of(find_verilator())
 
     def run_all(jobs: Sequence[Job], title: str, minutes: float) -> Iterator[tuple[Job, Sample]]:
         deadline = time.time() + 60 * minutes
@@ -96,6 +109,8 @@ def on_simulators(
         with worker_pool(processes) as pool:
             for job, sample in run_all([*map(pinned_job, designs)], "building", math.inf):
                 designs[job.core]["pinned_cycles"] = cycles = sample["cycles"]
+                units = designs[job.core]["units"]
+                designs[job.core]["timeline"] = timeline.named(units, sample["spans"], cycles)
                 stores[job.core] = Store.of(job.core, designs[job.core]["verilog"], cycles)
             done = {job for store in stores.values() for job in store.load()}
             to_do = [job for job in plan.jobs() if job not in done]

@@ -30,6 +30,10 @@ def summarise(samples: Mapping[Job, Sample], units: Sequence[dict[str, Any]]) ->
     }
 
 
+def _batch_name(job: Job) -> str:
+    return "batch_keys" if job.key_for_each else "batch_pair" if job.instances > 1 else "batch"
+
+
 def _of_degree(samples: Mapping[Job, Sample], units: Sequence[dict[str, Any]]) -> dict[str, Any]:
     single = [
         s for job, s in samples.items() if (job.items, job.message_bytes) == (1, MESSAGE_BYTES)
@@ -49,9 +53,9 @@ def _of_degree(samples: Mapping[Job, Sample], units: Sequence[dict[str, Any]]) -
         summary["profile"] = {"cycles": typical["cycles"]} | profile.summarise(
             units, typical["busy"]
         )
-    for job, sample in samples.items():
+    for job, sample in sorted(samples.items(), key=lambda entry: entry[0].items):
         if job.items > 1:
-            summary["batch"] = {"items": job.items} | {
+            summary[_batch_name(job)] = {"items": job.items} | {
                 key: sample[key] and sample[key] / job.items
                 for key in ("cycles", "seconds", "host_seconds")
             }

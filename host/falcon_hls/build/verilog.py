@@ -9,16 +9,15 @@ import importlib.util
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import hlsflow
-from falcon_hls.build import sources
+from falcon_hls.build import settings, sources
 from falcon_hls.spec import registers
 from falcon_hls.spec.cores import ARGUMENTS, CORES, DEFAULT_CORES
 from falcon_hls.spec.errors import FalconError, SetupError
@@ -34,6 +33,13 @@ class Design:
     core: str
     verilog: Path  # a file, or a folder
     report: Mapping[str, Any]  # the open flow's; for other Verilog, only what its ports imply
+    preset: str = ""  # empty for Verilog that was not compiled here
+    parameters: sources.Parameters = field(default_factory=dict)
+
+    def settings(self) -> dict[str, Any]:
+        tools = {"clang": settings.version_of(*find_clang())}
+        clock_mhz = self.report["clock_mhz"]
+        return settings.of_core(self.core, self.preset, clock_mhz, self.parameters, tools)
 
 
 def announce(step: str) -> None:
@@ -84,7 +90,7 @@ def compile_core(
             design = hlsflow.compile_top(
                 sources.core_source(core),
                 core,
-                include_dirs=[sources.HLS],
+                include_dirs=sources.include_path(),
                 defines=defines,
                 clock_mhz=float(clock_mhz),
                 clang=clang,
@@ -96,7 +102,8 @@ def compile_core(
         (folder / f"{core}.json").write_text(json.dumps(design.report, indent=1) + "\n")
 
     folder = cached(sources.build_root() / "verilog" / f"{core}-{key}", make)
-    return Design(core, folder / f"{core}.v", json.loads((folder / f"{core}.json").read_text()))
+    report = json.loads((folder / f"{core}.json").read_text())
+    return Design(core, folder / f"{core}.v", report, preset, dict(parameters or {}))
 
 
 def _check_interface(core: str, report: Mapping[str, Any]) -> None:
@@ -122,14 +129,23 @@ def foreign_core(core: str, location: str | Path) -> Design | None:
     return Design(core, folder, {"top": core, "bundles": bundles})
 
 
+def with_settings(design: Design) -> str:
+    """The Verilog, with its settings after the first line, by which the flow knows its own."""
+    first, rest = design.verilog.read_text().split("\n", 1)
+    words = settings.in_words(design.settings()) if design.preset else {}
+    return "\n".join([first, *(f"// {name}: {text}" for name, text in words.items()), rest])
+
+
 def publish(design: Design, folder: Path) -> Path:
     """Copy the Verilog and its report out of the cache. An unchanged file keeps its date."""
     folder.mkdir(parents=True, exist_ok=True)
-    for source in (design.verilog, design.verilog.with_suffix(".json")):
+    report = design.verilog.with_suffix(".json")
+    contents = {design.verilog: with_settings(design).encode(), report: report.read_bytes()}
+    for source, content in contents.items():
         target = folder / source.name
-        if not target.exists() or target.read_bytes() != source.read_bytes():
+        if not target.exists() or target.read_bytes() != content:
             partial = target.with_name(f".{target.name}.{os.getpid()}")
-            shutil.copyfile(source, partial)
+            partial.write_bytes(content)
             partial.replace(target)
     return folder / design.verilog.name
 

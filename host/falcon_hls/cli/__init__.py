@@ -20,12 +20,14 @@ COMMANDS = {
     "presign": "fill a store with tokens for `sign --online` (experimental)",
     "tokens": "say how many tokens a store has left",
     "export": "write a public or private key for other software",
+    "ip": "export a core, with its driver and its testbench, for your own system",
     "demo": "run the four default cores, and compare them with the C reference",
     "kat": "run NIST's known answers",
     "compare": "compare the cores with the C reference on random inputs",
     "soak": "run mixed jobs from several threads, and watch the memory",
     "bench": "measure cycles and time",
     "report": "report resources, clock and speed beside the published designs",
+    "sweep": "build and measure a core over its parameters and the clock",
     "doctor": "check the tools and the board",
 }
 

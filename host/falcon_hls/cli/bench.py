@@ -6,15 +6,13 @@ import math
 import sys
 from pathlib import Path
 
-from falcon_hls.bench import runner, software
-from falcon_hls.bench.meter import Meter
+from falcon_hls.bench import runner, software, workloads
 from falcon_hls.bench.samples import pinned_job
 from falcon_hls.build import sources
-from falcon_hls.cli import campaign, console, tables
-from falcon_hls.hardware.backends import open_backend
+from falcon_hls.cli import campaign, console, tables, tracing
 from falcon_hls.report import collect, layout, sections
 from falcon_hls.report.files import write_json
-from falcon_hls.spec.errors import FormatError, SetupError
+from falcon_hls.spec.errors import SetupError
 from falcon_hls.spec.interface import DEGREES
 
 _SOFTWARE_KEYS = 100
@@ -31,7 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--skip", nargs="+", action="extend", choices=OPTIONAL_PARTS, default=[], help="omit these")
     add("--jobs", type=console.positive, default=2, help="simulations at once (default: 2)")
     add("--minutes", type=float, default=math.inf, help="start no further simulation after so long")
-    add("--trace", type=Path, metavar="DIR", help="write a waveform of each core, and no more")
+    add(
+        "--trace",
+        type=Path,
+        metavar="DIR",
+        help="only write a waveform and a timeline of each core",
+    )
     add("--json", action="store_true", help="print the figures as JSON")
 
 
@@ -42,13 +45,15 @@ def run(args: argparse.Namespace) -> int:
     if "software" not in args.skip:
         _time_software(min(args.runs, _SOFTWARE_KEYS))
     skip = [*args.skip, *["hashing"] * (args.backend == "csim")]  # it is measured in cycles
-    plan = runner.Plan(series, args.runs, args.keygen_runs or max(1, args.runs // 10), skip)
+    keygen_runs = args.keygen_runs or max(1, args.runs // 10)
+    plan = runner.Plan(series, args.runs, keygen_runs, skip, args.preset)
     if args.backend == "rtl":
         runner.on_simulators(campaign.setup(args), plan, console.progress, args.jobs, args.minutes)
     else:
         runner.on_device(campaign.setup(args), plan, console.progress)
 
-    report = collect.collect(sources.build_root(), [args.preset], args.core)
+    variant = layout.variant(args.preset, console.backend_options(args).get("clock_mhz"))
+    report = collect.collect(sources.build_root(), [variant], args.core)
     report.keep_backend(args.backend)
     if args.json:
         print(json.dumps(report.to_json(), indent=1))
@@ -68,18 +73,9 @@ def _time_software(keys: int) -> None:
 
 
 def _trace(args: argparse.Namespace) -> int:
-    if args.backend != "rtl":
-        raise FormatError("--trace needs --backend rtl")
-    args.trace.mkdir(parents=True, exist_ok=True)
-    meter = Meter(open_backend("rtl", trace=True, **console.backend_options(args)))
-    with meter.device:
+    with tracing.open_device(args, verify_signatures=False) as device:
         for core in args.core:
-            path = args.trace / f"{core}.vcd"
-            simulator = meter.backend.simulator(core)
-            simulator.trace_to(path)
-            try:
-                sample = meter.measure(pinned_job(core)._replace(degree=min(args.degree)))
-            finally:
-                simulator.trace_to(None)
-            print(f"{console.printable(path)}: {sample['cycles']:,} cycles")
+            job = workloads.prepare(pinned_job(core)._replace(degree=min(args.degree)))
+            job.judge(job.run(device))
+            print(f"{console.printable(args.trace / core)}.vcd: {device.last_cycles:,} cycles")
     return 0

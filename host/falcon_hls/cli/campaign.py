@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from falcon_hls.api import Falcon
 from falcon_hls.checks import campaign
 from falcon_hls.cli import console
 from falcon_hls.spec.cores import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
@@ -25,6 +26,7 @@ class _Cores(argparse.Action):
             if not named or "files" not in args:
                 parser.error(f"no core {rest[0]!r}: choose from {', '.join(CORES)}")
             args.files = [*args.files, *rest]
+        args.named = [*getattr(args, "named", ()), *words[: len(named)]]  # with their counts
         earlier = () if args.core is self.default else args.core
         args.core = [core for core in CORES if core in (*earlier, *named)]
 
@@ -56,8 +58,16 @@ def setup(args: argparse.Namespace) -> campaign.Setup:
     return campaign.Setup(args.backend, args.check, tuple(console.backend_options(args).items()))
 
 
-def run(args: argparse.Namespace, title: str, checks: Sequence[campaign.Check]) -> int:
-    """Run the checks, print a line for each core and degree, and return the exit status."""
+def run(
+    args: argparse.Namespace,
+    title: str,
+    checks: Sequence[campaign.Check],
+    device: Falcon | None = None,
+) -> int:
+    """Run the checks, print a line for each core and degree, and return the exit status.
+
+    They run on `device`, if one is given, and otherwise on as many as `--jobs` asks for.
+    """
     if args.backend == "board" and (args.resume or args.jobs > 1):
         raise FormatError("--resume and --jobs are for the simulated backends")
     if not checks:
@@ -66,7 +76,11 @@ def run(args: argparse.Namespace, title: str, checks: Sequence[campaign.Check]) 
     passed = campaign.Passed(setup(args), args.core) if args.resume else None
     pending = [check for check in checks if not passed or check not in passed]
     failed = []
-    with contextlib.closing(campaign.outcomes(setup(args), pending, args.jobs)) as outcomes:
+    if device:
+        outcomes = ((check, check.failure(device)) for check in pending)
+    else:
+        outcomes = campaign.outcomes(setup(args), pending, args.jobs)
+    with contextlib.closing(outcomes):
         for check, failure in console.progress(outcomes, title, len(pending)):
             if failure:
                 failed.append(check)

@@ -26,6 +26,9 @@ _ORIGINS = {"rtl": "simulated", "board": "on the board", "csim": "not counted"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--degree", type=int, choices=DEGREES, default=512)
+    parser.add_argument(
+        "--jobs", type=console.positive, default=os.cpu_count() or 1, help="cores built at once"
+    )
     console.add_device_arguments(parser, backend="rtl")
 
 
@@ -33,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     args.check = True  # every call below raises unless its result equals the C reference's
     with console.open_device(args, verify_signatures=False) as device:
         if args.backend == "rtl":
-            _build_simulators(console.backend_options(args))
+            _build_simulators(console.backend_options(args), args.jobs)
         steps, candidates = _run_cores(device, args.degree)
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
@@ -78,9 +81,9 @@ def _run_cores(device: Falcon, degree: int) -> tuple[dict[str, tuple[str, int | 
     return steps, candidates
 
 
-def _build_simulators(options: dict[str, Any]) -> None:
+def _build_simulators(options: dict[str, Any], processes: int) -> None:
     """In processes, because the open flow is Python. They leave their work in the cache."""
-    with worker_pool(min(len(DEFAULT_CORES), os.cpu_count() or 1)) as pool:
+    with worker_pool(min(len(DEFAULT_CORES), processes)) as pool:
         for build in [pool.submit(_build, core, options) for core in DEFAULT_CORES]:
             build.result()
 

@@ -1,6 +1,7 @@
 """`falcon-hls report`."""
 
 import argparse
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -9,11 +10,23 @@ from typing import Any
 from falcon_hls.build import sources
 from falcon_hls.cli import campaign, tables
 from falcon_hls.cli.console import printable
-from falcon_hls.report import breakdown, compare, peers, plots, render, sections
+from falcon_hls.report import (
+    baseline,
+    breakdown,
+    compare,
+    layout,
+    peers,
+    plots,
+    rates,
+    render,
+    sections,
+    timeline,
+)
 from falcon_hls.report.collect import collect
 from falcon_hls.report.document import Section
-from falcon_hls.report.files import write_json, write_text
-from falcon_hls.report.model import Report
+from falcon_hls.report.files import ReportError, write_json, write_text
+from falcon_hls.report.model import PUBLISHED, Report
+from falcon_hls.spec import boards
 from falcon_hls.spec.cores import CORES
 
 _FILE_ERROR = 2
@@ -23,6 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     campaign.add_core_argument(parser, CORES)
     add("--preset", nargs="+", choices=sources.PRESETS, default=sources.PRESETS)
+    add(
+        "--board",
+        default=boards.DEFAULT_BOARD,
+        help=f"for clocks and budget: {', '.join(boards.BOARDS)}",
+    )
+    add("--no-baseline", action="store_true", help="leave out the published figures")
     add("--profile", action="store_true", help="print where each core's cycles go")
     add("--loops", action="store_true", help="print each function's and loop's II and resources")
     add("--json", action="store_true", help="print JSON")
@@ -32,17 +51,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _to_json(report: Report) -> dict[str, Any]:
-    return report.to_json() | {"peers": peers.to_json(report)}
+    return report.to_json() | {"peers": peers.to_json(report), "rates": rates.to_json(report)}
+
+
+def _profiled(report: Report) -> list[str]:
+    """Of the baseline's presets only the first: plots take time, and the page is long."""
+    own = [preset for preset in report.presets if not preset.startswith(PUBLISHED)]
+    return report.presets[: len(own) + 1]
+
+
+def _gather(args: argparse.Namespace) -> Report:
+    root, board = sources.build_root(), boards.find(args.board).name
+    report = collect(root, layout.variants(root, args.preset), args.core, board)
+    if not args.no_baseline and (path := baseline.default_path()):
+        try:
+            baseline.add(report, Report.load(path), args.preset)
+        except ReportError as error:
+            report.problems.append(str(error))
+    return report
 
 
 def write_files(report: Report, folder: Path) -> None:
     shown = [
+        sections.at_a_glance(report),
+        *baseline.sections(report),
         *sections.overview(report),
         *([sections.on_device(report, "csim")] if report.has("csim") else []),
-        *breakdown.profiles(report, report.presets),
+        *breakdown.profiles(report, _profiled(report)),
+        *breakdown.timelines(report),
         *breakdown.units(report),
+        sections.made_from(report),
         sections.inputs(report),
     ]
+    for preset, core in itertools.product(report.presets, report.cores):
+        if job := report.detail(preset, core).get("timeline"):
+            trace = timeline.to_trace(job, f"{core}, {preset}", job["clock_mhz"])
+            write_text(folder / "traces" / f"timeline-{preset}-{core}.json", json.dumps(trace))
     write_json(folder / "report.json", _to_json(report))
     write_text(folder / "report.csv", render.to_csv(report))
     write_text(folder / "report.md", f"# Falcon HLS report\n\n{render.to_markdown(shown)}")
@@ -61,7 +105,7 @@ def _compare(before: Path, after: Path, as_json: bool) -> int:
 def run(args: argparse.Namespace) -> int:
     if args.compare:
         return _compare(args.compare[0], args.compare[1], args.json)
-    report = collect(sources.build_root(), args.preset, args.core)
+    report = _gather(args)
     if args.out:  # first, so that a pager that quits early costs no file
         write_files(report, args.out)
     if args.json:
@@ -71,9 +115,10 @@ def run(args: argparse.Namespace) -> int:
         shown += breakdown.units(report) if args.loops else []
         tables.show(shown or [Section("Missing", ["Run `make bench` first."])])
     else:
-        # The headline comes last, where the terminal leaves it in view.
-        count, shown = len(report.presets), sections.overview(report)
-        tables.show([sections.inputs(report), *shown[count:], *shown[:count]])
+        # What matters most comes last, where the terminal leaves it in view.
+        shown = [sections.inputs(report), sections.made_from(report), *sections.particulars(report)]
+        shown += [*rates.sections(report), *reversed([*sections.headlines(report)])]
+        tables.show([*shown, sections.at_a_glance(report), *baseline.sections(report)])
     if args.out:
         print(f"wrote {printable(args.out / 'report.html')}, .md, .json and .csv", file=sys.stderr)
     for problem in report.problems:

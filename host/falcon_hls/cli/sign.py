@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from falcon_hls.api import Falcon
-from falcon_hls.cli import console, io, places, signers
+from falcon_hls.cli import console, io, places, signers, tracing
 from falcon_hls.cli.streams import OutputError
 from falcon_hls.formats import containers, diagnosis
 from falcon_hls.formats.files import STANDARD_STREAM
@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--store", metavar="FILE", help="the tokens for --online, from presign")
     parser.add_argument("--force", action="store_true", help="replace files that are no signature")
+    tracing.add_argument(parser)
     console.add_device_arguments(parser)
 
 
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
 
     quiet = STANDARD_STREAM in outputs
     written, faulty, lost_output = 0, False, None
-    with console.open_device(args) as device:
+    with tracing.open_device(args) as device:
         for position, signature in _signatures(signer, device, args.messages):
             saved = False
             try:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 
-from falcon_hls.cli import console, io, places
+from falcon_hls.cli import console, io, places, tracing
 from falcon_hls.formats import containers, envelope
 from falcon_hls.formats.certifying import CertifyingPublicKey
 from falcon_hls.formats.pkix import Signed
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="each MESSAGE is an X.509 certificate, and the key is its issuer's: "
         "check its signature, and validate no chain",
     )
+    tracing.add_argument(parser)
     console.add_device_arguments(parser)
 
 
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     batches = _certificates(args.messages) if args.certificate else _detached(args.messages, names)
 
     valid = []
-    with console.open_device(args) as device:
+    with tracing.open_device(args) as device:
         judge = device.verdicts_online if online else device.verdicts
         for batch in batches:
             messages = [signed.message for signed in batch.values()]

@@ -34,6 +34,20 @@ def profiles(report: Report, presets: Sequence[str]) -> Iterator[Section]:
         )
 
 
+def timelines(report: Report) -> Iterator[Section]:
+    for preset, core in itertools.product(report.presets, report.cores):
+        if job := report.detail(preset, core).get("timeline"):
+            name = f"timeline-{preset}-{core}"
+            about = (
+                f"The busiest functions and loops in one job of Falcon-512: {ORIGINS['rtl']}. "
+                f"traces/{name}.json has them all: open it in Perfetto (ui.perfetto.dev)."
+            )
+            yield Section(
+                f"Timeline: {core}, {preset} preset{STALE_MARK * job['stale']}",
+                [Plot(name, f"When each unit of {core} is busy"), about],
+            )
+
+
 def units(report: Report) -> Iterator[Section]:
     for preset, core in itertools.product(report.presets, report.cores):
         detail = report.detail(preset, core)

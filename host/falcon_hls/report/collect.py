@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources
-from falcon_hls.report import layout, profile, schema, vendor
+from falcon_hls.report import layout, profile, rates, schema, vendor
 from falcon_hls.report.files import ReportError, read_json, read_text
 from falcon_hls.report.model import MISSING, OVERLAY, RESOURCES, Key, Report
+from falcon_hls.spec.boards import BOARDS, DEFAULT_BOARD, Board
 from falcon_hls.spec.cores import degrees_of
 from falcon_hls.spec.interface import DEGREES
 
-_BOARD_PLL_MHZ = 1500
-_SMALLEST_DIVIDER = 5
+_FASTEST_MHZ = 300
 _PROFILE_PARTS = 16
 _SPREAD = schema.Spread.__struct_fields__
 # These are listed even when nothing has produced them.
@@ -26,14 +26,39 @@ _EXPECTED = (
 )
 
 
-def board_clock(estimated_mhz: float) -> float:
+def board_clock(estimated_mhz: float, board: Board = BOARDS[DEFAULT_BOARD]) -> float:
     """The fastest clock of the board, up to 300 MHz, that the estimate meets."""
-    return _BOARD_PLL_MHZ / max(_SMALLEST_DIVIDER, math.ceil(_BOARD_PLL_MHZ / estimated_mhz))
+    return board.pll_mhz / math.ceil(board.pll_mhz / min(estimated_mhz, _FASTEST_MHZ))
 
 
-def collect(root: Path, presets: Sequence[str], cores: Sequence[str]) -> Report:
+def add_times(report: Report, preset: str, core: str, stale: bool = False) -> None:
+    """All that follows from the cycles and the estimated clock, on the report's board."""
+    highest = report.get("yosys", preset, core, None, "mhz")
+    if not highest.value:
+        return
+    mhz = board_clock(highest.value, BOARDS[report.board])
+    report.add(Key("yosys", preset, core, None, "board_mhz"), mhz, highest.stale)
+    for degree in DEGREES:
+        mean, batch = (
+            report.get("rtl", preset, core, degree, metric)
+            for metric in ("cycles_mean", "batch_cycles")
+        )
+        times: dict[str, float] = {}
+        if mean.value:
+            times |= {"time_us": mean.value / mhz, "fastest_time_us": mean.value / highest.value}
+        if batch.value:
+            times["batch_time_us"] = batch.value / mhz
+            times["batch_per_second"] = 1e6 * mhz / batch.value
+        for metric, value in times.items():
+            key = Key("rtl+yosys", preset, core, degree, metric)
+            report.add(key, value, stale or highest.stale or mean.stale)
+
+
+def collect(
+    root: Path, presets: Sequence[str], cores: Sequence[str], board: str = DEFAULT_BOARD
+) -> Report:
     """A file that cannot be read is named in `problems`, and the rest is still reported."""
-    report = Report(list(presets), list(cores))
+    report = Report(list(presets), list(cores), board=board)
     for preset, core in itertools.product(presets, cores):
         of_core = _Core(report, root, preset, core)
         of_core.add_open_flow()
@@ -89,8 +114,7 @@ class _Core:
                 self._add_synth(synth["sources"]),
             )
             bench["sources"] = synth["sources"] = current
-        if bench and synth:
-            self._add_times(not same_rtl or synth["sources"] != current)
+        add_times(self.report, self.preset, self.core, not same_rtl)
         design = bench if not synth or bench.get("sources") == current else synth
         instances = synth["instances"] if same_rtl or design is synth else {}
         self._add_design(design, instances, design["sources"] != current)
@@ -103,6 +127,10 @@ class _Core:
                 bench = read_json(path, shape)
                 stale = bench["sources"] != current
                 self.report.tools["host" if backend == "rtl" else backend] = bench["machine"]
+                self._keep_settings(backend, bench)
+                if timeline := backend == "rtl" and bench.get("timeline"):
+                    kept = {"clock_mhz": bench["clock_mhz"], "stale": stale}
+                    self.report.detail(self.preset, self.core)["timeline"] = timeline | kept
                 if backend == "rtl":
                     self.add(backend, None, {"pinned_cycles": bench["pinned_cycles"]}, stale)
                 for degree, summary in bench["degrees"].items():
@@ -119,11 +147,12 @@ class _Core:
             }
         if backend != "rtl":
             values["call_us"] = _microseconds(summary["seconds"]["mean"])
-        if batch := summary.get("batch"):
-            values |= {"batch_items": batch["items"], "batch_cycles": batch["cycles"]}
+        for kind in filter(summary.get, ("batch", "batch_keys", "batch_pair")):
+            batch = summary[kind]
+            values |= {f"{kind}_items": batch["items"], f"{kind}_cycles": batch["cycles"]}
             if backend != "rtl":
-                values["batch_per_second"] = 1 / batch["seconds"]
-            own_time = {"host_us": _microseconds(batch["host_seconds"])}
+                values[f"{kind}_per_second"] = 1 / batch["seconds"]
+            own_time = {rates.host_metric(kind): _microseconds(batch["host_seconds"])}
             self.add("host" if backend == "rtl" else backend, degree, own_time, stale)
         self.add(backend, degree, values, stale)
         if backend == "rtl" and summary.get("profile"):
@@ -141,24 +170,17 @@ class _Core:
             with _reading(self.report):
                 synth = read_json(path, schema.Synthesis)
                 used = {name: synth["resources"][name] for name in RESOURCES}
-                clocks = {"mhz": synth["mhz"], "board_mhz": board_clock(synth["mhz"])}
-                self.add("yosys", None, used | clocks, synth["sources"] != current)
+                self.add("yosys", None, used | {"mhz": synth["mhz"]}, synth["sources"] != current)
+                self._keep_settings("yosys", synth)
                 self.report.tools["yosys"] = synth["tool"]
                 self.report.detail(self.preset, self.core)["hardware"] = synth["verilog"]
                 return synth
         return {}
 
-    def _add_times(self, stale: bool) -> None:
-        mhz = self.report.get("yosys", self.preset, self.core, None, "board_mhz").value
-        for degree in DEGREES:
-            mean, batch = (
-                self.report.get("rtl", self.preset, self.core, degree, metric).value
-                for metric in ("cycles_mean", "batch_cycles")
-            )
-            if mhz and mean:
-                self.add("rtl+yosys", degree, {"time_us": mean / mhz}, stale)
-            if mhz and batch:
-                self.add("rtl+yosys", degree, {"batch_per_second": 1e6 * mhz / batch}, stale)
+    def _keep_settings(self, source: str, measured: dict[str, Any]) -> None:
+        if made_from := measured.get("settings"):
+            detail = self.report.detail(self.preset, self.core)
+            detail.setdefault("settings", {})[source] = made_from
 
     def _add_design(self, design: dict[str, Any], instances: dict[str, Any], stale: bool) -> None:
         sizes = {"ram_bytes": 0.0, "rom_bytes": 0.0}

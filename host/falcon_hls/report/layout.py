@@ -1,11 +1,26 @@
 """Where the measurements are kept under build/, and what says which sources they came from."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources, verilog
 from hlsflow.cache import digest
 from hlsflow.synth.canonical import hardware_hash
+
+
+def variant(preset: str, clock_mhz: float | None) -> str:
+    """The name under which results are kept: `default`, or `default@300` for another clock."""
+    return preset if clock_mhz in (None, verilog.DEFAULT_CLOCK_MHZ) else f"{preset}@{clock_mhz:g}"
+
+
+def variants(root: Path, presets: Sequence[str]) -> list[str]:
+    """Each preset, and after it every other clock at which it has been measured."""
+    found = []
+    for preset in presets:
+        folders = [*root.glob(f"bench/{preset}@*"), *root.glob(f"synth/{preset}@*")]
+        found += [preset, *sorted({folder.name for folder in folders})]
+    return found
 
 
 def bench_file(root: Path, preset: str, backend: str, core: str) -> Path:
@@ -34,13 +49,17 @@ def open_flow_sources(core: str) -> str:
 
 
 def compile_core(
-    core: str, preset: str, clock_mhz: float | None = None
+    core: str,
+    preset: str,
+    clock_mhz: float | None = None,
+    parameters: sources.Parameters | None = None,
 ) -> tuple[Path, dict[str, Any]]:
     """The core's Verilog, and what each measurement of it records."""
     fingerprint = open_flow_sources(core)
-    design = verilog.compile_core(core, preset, clock_mhz or verilog.DEFAULT_CLOCK_MHZ)
+    design = verilog.compile_core(core, preset, clock_mhz or verilog.DEFAULT_CLOCK_MHZ, parameters)
     return design.verilog, {
         "sources": fingerprint,
+        "settings": design.settings(),
         "verilog": hardware_hash(design.verilog.read_text()),
         "clock_mhz": design.report["clock_mhz"],
         "units": [unit | {"file": _in_project(unit["file"])} for unit in design.report["units"]],

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from falcon_hls.report import schema
 from falcon_hls.report.files import ReportError, read_json
+from falcon_hls.spec.boards import BOARDS, DEFAULT_BOARD
 
 FORMAT = "falcon-hls-report"
 VERSION = 1
@@ -25,8 +26,9 @@ ORIGINS = {
     "software": "measured (the C reference on the host)",
 }
 RESOURCES = {"lut": "LUT", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36", "uram": "URAM"}
-XCZU7EV = {"lut": 230_400, "ff": 460_800, "dsp": 1_728, "bram36": 312, "uram": 96}
+XCZU7EV = BOARDS[DEFAULT_BOARD].resources
 BUDGET_PERCENT = 70
+PUBLISHED = "published "  # before the presets and tools of docs/performance.json, as a baseline
 OVERLAY = "overlay"  # in the place of a core's name
 
 
@@ -40,7 +42,8 @@ class Key(NamedTuple):
 
 class Figure(NamedTuple):
     value: float | None
-    status: str  # current; stale: from older sources; undefined: the tool gave none; missing
+    # current; published: the baseline's; stale: from older sources; undefined: none given; missing
+    status: str
 
     @property
     def stale(self) -> bool:
@@ -55,12 +58,15 @@ class Report:
     presets: list[str]
     cores: list[str]
     figures: dict[Key, Figure] = field(default_factory=dict)
-    # By preset and core: `units`, `shared`, `stale`, `profiles`, `rejected`, `vitis_loops`.
+    # By preset and core: what `schema.Detail` lists, and `shared` and `stale` with the units.
     details: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
     tools: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    board: str = DEFAULT_BOARD  # whose clocks and chip the times and the budget go by
 
     def get(self, source: str, preset: str, core: str, degree: int | None, metric: str) -> Figure:
+        if source == "software":  # it has no presets
+            preset = PUBLISHED * preset.startswith(PUBLISHED)
         for_both = self.figures.get(Key(source, preset, core, None, metric), MISSING)
         return self.figures.get(Key(source, preset, core, degree, metric), for_both)
 
@@ -74,6 +80,22 @@ class Report:
 
     def detail(self, preset: str, core: str) -> dict[str, Any]:
         return self.details.setdefault(preset, {}).setdefault(core, {})
+
+    def settings(self, preset: str, core: str) -> dict[str, Any]:
+        """By source: what its figures were made from. Older reports do not say."""
+        kept: dict[str, Any] = self.details.get(preset, {}).get(core, {}).get("settings", {})
+        return kept
+
+    def edited(self, preset: str) -> list[str]:
+        """The cores that were measured with changes that no commit held."""
+        return [
+            core
+            for core in self.cores
+            if any(each["edited"] for each in self.settings(preset, core).values())
+        ]
+
+    def tool(self, source: str, preset: str) -> str:
+        return self.tools.get(PUBLISHED * preset.startswith(PUBLISHED) + source, "")
 
     def has(self, source: str, preset: str | None = None) -> bool:
         return any(
@@ -102,7 +124,7 @@ class Report:
         stored = read_json(path, schema.StoredReport)
         report = cls(stored["presets"], stored["cores"])
         report.details, report.tools = stored["details"], stored["tools"]
-        report.problems = stored["problems"]
+        report.problems, report.board = stored["problems"], stored.get("board", DEFAULT_BOARD)
         for row in stored["figures"]:
             key = Key(*(row[name] for name in Key._fields))
             if key.source not in ORIGINS:

@@ -35,6 +35,11 @@ class Peer:
     ff: float | None = None
     dsp: float | None = None
     bram36: float | None = None
+    per_second: float | None = None  # where only a rate is published; the time is its inverse
+
+
+def _with_time(figures: dict[str, Any]) -> dict[str, Any]:
+    return figures if "time_us" in figures else figures | {"time_us": 1e6 / figures["per_second"]}
 
 
 @functools.cache
@@ -43,11 +48,26 @@ def published() -> tuple[Peer, ...]:
     return tuple(
         Peer(
             **{key: design[key] for key in ("name", "kind", "citation", "note")},
-            **dict(zip(design["columns"], row, strict=True)),
+            **_with_time(dict(zip(design["columns"], row, strict=True))),
         )
         for design in designs
         for row in design["rows"]
     )
+
+
+def job_of(core: str) -> str:
+    """The peers list a signature from an expanded key under sign_tree."""
+    return "sign_tree" if core == "sign_batch" else core
+
+
+def of(core: str, degree: int, *kinds: str) -> list[Peer]:
+    """By default all that have a time for one job, which a GPU has not."""
+    found = [p for p in published() if (p.core, p.degree) == (job_of(core), degree)]
+    return [peer for peer in found if (peer.kind in kinds if kinds else peer.kind != "gpu")]
+
+
+def quickest(core: str, degree: int, *kinds: str) -> Peer | None:
+    return min(of(core, degree, *kinds), key=lambda peer: peer.time_us, default=None)
 
 
 def hls_design(core: str, degree: int) -> Peer:
@@ -79,6 +99,8 @@ def ratios(report: Report, preset: str, peer: Peer) -> dict[str, Figure]:
     """Area is LUTs alone."""
     where = preset, peer.core, peer.degree
     time = report.get("rtl+yosys", *where, "time_us")
+    if peer.kind == "gpu":  # a rate says nothing of one job's time
+        return dict.fromkeys(("cycles", "time", "area_time"), Figure(None, "undefined"))
     area_time = peer.lut and peer.lut * peer.time_us
     return {
         "cycles": ratio(peer.cycles, report.get("rtl", *where, "cycles_mean")),
@@ -98,5 +120,5 @@ def to_json(report: Report) -> list[dict[str, Any]]:
             },
         }
         for peer in published()
-        if peer.core in report.cores
+        if peer.core in map(job_of, report.cores)
     ]

@@ -1,33 +1,65 @@
 """`make performance-docs`: puts the current figures into docs/performance.* and the README."""
 
+import itertools
 import re
 import sys
 from pathlib import Path
 
 from falcon_hls.build import sources
-from falcon_hls.report import breakdown, plots, render, sections
+from falcon_hls.report import glance, plots, rates, render, sections
 from falcon_hls.report.collect import collect
-from falcon_hls.report.document import Section
+from falcon_hls.report.document import Plot, Section
 from falcon_hls.report.files import ReportError, read_text, write_json, write_text
 from falcon_hls.report.model import Report
-from falcon_hls.spec.cores import CORES
+from falcon_hls.spec.cores import CORES, DEFAULT_CORES
 from falcon_hls.spec.errors import FalconError
+from falcon_hls.spec.interface import DEGREES
 
 _GENERATED = re.compile(r"(<!-- figures: .*? -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 
 
 def _documented(report: Report) -> list[Section]:
-    profiles = breakdown.profiles(report, report.presets[:1])
-    return [*sections.overview(report), *profiles, sections.inputs(report)]
+    """The long tables of peers, profiles and loops are left to `make report`."""
+    first = report.presets[0]
+    overlays = glance.overlays(report, [DEFAULT_CORES, rates.BATCH_OVERLAY.split()])
+    plot = Plot("area-latency", "LUTs against latency, beside the published designs")
+    shown = [
+        Section("Results", [glance.results(report, first)]),
+        Section("Rates", [rates.table(report, first)]),
+        *sections.headlines(report),
+        Section("Area", [overlays, plot]),
+        Section("Distribution of cycles", [sections.cycles_table(report, [first])]),
+        sections.memory(report),
+    ]
+    if any(map(report.has, ("vitis", "cosim", "vivado"))):
+        shown.append(sections.vendor_tools(report))
+    if report.has("board"):
+        shown.append(sections.on_device(report, "board"))
+    tools = sections.inputs(report)
+    tools.blocks.insert(0, _commits(report))
+    return [*shown, tools]
+
+
+def _commits(report: Report) -> str:
+    kept = [
+        each
+        for preset, core in itertools.product(report.presets, report.cores)
+        for each in report.settings(preset, core).values()
+    ]
+    commits = sorted({each["commit"] + " with edits" * bool(each["edited"]) for each in kept})
+    tools = sorted({tool for each in kept for tool in each["tools"].values()})
+    return f"Commits: {', '.join(commits) or 'not recorded'}. Tools: {'; '.join(tools) or 'below'}."
 
 
 def pages(report: Report, checkout: Path) -> dict[Path, str]:
     """Each page, with the report's figures between its marker comments."""
-    headline = render.markdown_table(sections.headline_table(report, report.presets[0]))
-    plot = "![LUTs against latency, beside the published designs](docs/plots/area-latency.svg)"
+    first = report.presets[0]
+    tables = [glance.results(report, first), rates.table(report, first, DEGREES[:1])]
     figures = {
         checkout / "docs" / "performance.md": render.to_markdown(_documented(report)),
-        checkout / "README.md": f"{headline}\n\n{plot}\n",
+        checkout / "README.md": "\n".join(
+            f"{render.markdown_table(t)}\n" for t in tables if t.rows
+        ),
     }
     return {path: _fill(path, text) for path, text in figures.items()}
 
@@ -63,9 +95,15 @@ def updated(documented: Report, measured: Report) -> Report:
     report = Report(documented.presets, measured.cores, measured.figures | kept | current)
     report.tools, report.problems = documented.tools | measured.tools, measured.problems
     report.details = documented.details
-    for source, preset, core in renewed:
+    for source, preset, core in sorted(each for each in renewed if each[1]):
+        detail, made_from = report.detail(preset, core), report.settings(preset, core)
         if source in ("rtl", "yosys"):
-            report.detail(preset, core).update(measured.detail(preset, core))
+            detail.update(measured.detail(preset, core))
+            detail.pop("timeline", None)  # long, and `make bench` has one in seconds
+        if own := measured.settings(preset, core).get(source):
+            made_from = made_from | {source: own}
+        if made_from or "settings" in detail:
+            detail["settings"] = made_from
     return report
 
 

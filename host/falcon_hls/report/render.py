@@ -8,7 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
+from typing import Any
+from urllib.parse import quote
 
+from falcon_hls.build import settings
 from falcon_hls.formats.text import printable
 from falcon_hls.report import peers
 from falcon_hls.report.document import Plot, Section, Table
@@ -39,7 +42,9 @@ def to_markdown(sections: Iterable[Section]) -> str:
             if isinstance(block, Table):
                 parts.append(markdown_table(block))
             elif isinstance(block, Plot):
-                parts.append(f"![{_markdown_text(block.description)}](plots/{block.name}.svg)")
+                parts.append(
+                    f"![{_markdown_text(block.description)}](plots/{quote(block.name)}.svg)"
+                )
             else:
                 parts.append(_markdown_text(block))
     return "\n\n".join(parts) + "\n"
@@ -61,7 +66,9 @@ def _html_table(table: Table) -> str:
     )
 
 
-def to_html(sections: Sequence[Section], plots: Mapping[str, str]) -> str:
+def to_html(
+    sections: Sequence[Section], plots: Mapping[str, str], title: str = "Falcon HLS report"
+) -> str:
     links, parts = [], []
     for index, section in enumerate(sections):
         links.append(f'<a href="#s{index}">{escape(section.title)}</a>')
@@ -75,7 +82,8 @@ def to_html(sections: Sequence[Section], plots: Mapping[str, str]) -> str:
                 parts.append(f'<img alt="{escape(block.description)}" src="{source}">')
             else:
                 parts.append(f"<p>{escape(block)}</p>")
-    return Template(_PAGE.read_text()).substitute(links="\n".join(links), body="\n".join(parts))
+    page = Template(_PAGE.read_text())
+    return page.substitute(title=escape(title), links="\n".join(links), body="\n".join(parts))
 
 
 def _spreadsheet_cell(value: object) -> object:
@@ -86,19 +94,31 @@ def _spreadsheet_cell(value: object) -> object:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def _made_from(report: Report, row: Mapping[str, Any]) -> dict[str, Any]:
+    source = "rtl" if row["source"] in ("rtl+yosys", "host", "flow") else row["source"]
+    own = report.settings(row["preset"], row["core"]).get(source)
+    tool = report.tool(row["source"], row["preset"])
+    return {"tool": tool} | (settings.in_words(own) if own else {})
+
+
 def to_csv(report: Report) -> str:
     """One figure a row. A figure without a value has an empty cell, and its status says why."""
-    rows = [row | {"tool": report.tools.get(row["source"], "")} for row in report.rows()]
+    rows = [_made_from(report, row) | row for row in report.rows()]
     for peer in peers.to_json(report):
         about = {"source": peer["name"], "core": peer["core"], "degree": peer["degree"]}
         about |= {"status": "current", "origin": "published", "tool": peer["citation"]}
         rows += [
             about | {"metric": metric, "value": peer[metric]}
-            for metric in ("cycles", "mhz", "time_us", "lut", "ff", "dsp", "bram36")
+            for metric in ("cycles", "mhz", "time_us", "per_second", "lut", "ff", "dsp", "bram36")
             if metric in peer
         ]
+    about_the_build = ["commit", "parameters", "clock", "tools"]
+    return rows_to_csv([*Key._fields, *Figure._fields, "origin", "tool", *about_the_build], rows)
+
+
+def rows_to_csv(header: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, [*Key._fields, *Figure._fields, "origin", "tool"])
+    writer = csv.DictWriter(text, header, extrasaction="ignore")
     writer.writeheader()
     writer.writerows({name: _spreadsheet_cell(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()

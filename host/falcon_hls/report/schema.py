@@ -70,10 +70,33 @@ class Summary(Struct):
     rejected: list[tuple[Count, Count]]
     hashing: dict[str, Positive]
     batch: Batch | None = None
+    batch_keys: Batch | None = None  # a key for each item
+    batch_pair: Batch | None = None  # on two instances
     profile: Profile | None = None
 
 
-class Design(Struct):
+class Settings(Struct):
+    commit: str
+    edited: list[str]
+    preset: str
+    parameters: dict[str, int | str]
+    clock_mhz: Positive | None
+    tools: dict[str, str]
+
+
+class Track(Struct):
+    name: str
+    level: Annotated[int, Meta(ge=0, le=1000)]
+    spans: list[tuple[Count, Count]]
+
+
+class Timeline(Struct):
+    cycles: Positive
+    units: list[Track]
+
+
+class Design(Struct, kw_only=True):
+    settings: Settings | None = None
     sources: str
     verilog: str
     clock_mhz: Positive
@@ -91,12 +114,14 @@ class DeviceBench(Struct):
     sources: str
     machine: str
     degrees: dict[Degree, Summary]
+    settings: Settings | None = None
 
 
 class SimulatedBench(Design):
     machine: str
     degrees: dict[Degree, Summary]
     pinned_cycles: Count
+    timeline: Timeline | None = None
 
 
 class Synthesis(Design):
@@ -124,7 +149,7 @@ class StoredFigure(Struct):
     degree: Literal[512, 1024] | None
     metric: str
     value: Annotated[float, Meta(ge=-1e18, le=1e18)] | None
-    status: Literal["current", "stale", "undefined", "missing"]
+    status: Literal["current", "published", "stale", "undefined", "missing"]
 
 
 class StoredUnit(_Unit):
@@ -145,12 +170,19 @@ class StoredLoop(Struct):
     depth: Amount | None
 
 
+class StoredTimeline(Timeline):
+    clock_mhz: Positive
+    stale: bool
+
+
 class Detail(Struct):
     hardware: str = ""  # the hash of the Verilog that Yosys sized
     units: list[StoredUnit] = []
     profiles: dict[Degree, StoredProfile] = {}
     rejected: dict[Degree, list[tuple[Count, Count]]] = {}
     vitis_loops: list[StoredLoop] = []
+    settings: dict[str, Settings] = {}  # by source
+    timeline: StoredTimeline | None = None
 
 
 class StoredReport(Struct):
@@ -162,3 +194,4 @@ class StoredReport(Struct):
     details: dict[str, dict[str, Detail]]
     tools: dict[str, str]
     problems: list[str]
+    board: str = ""

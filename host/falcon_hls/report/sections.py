@@ -3,22 +3,25 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from falcon_hls.report import peers
+from falcon_hls.build import settings
+from falcon_hls.report import glance, peers, rates
 from falcon_hls.report.document import LEGEND, Plot, Section, Table, number, show, yes_or_no
 from falcon_hls.report.model import (
     BUDGET_PERCENT,
     MISSING,
     ORIGINS,
     OVERLAY,
+    PUBLISHED,
     RESOURCES,
-    XCZU7EV,
     Figure,
     Report,
 )
+from falcon_hls.spec import boards
 from falcon_hls.spec.cores import CORES, DEFAULT_CORES, ONLINE_CORES, degrees_of
 from falcon_hls.spec.interface import DEGREES
 
 Column = tuple[str, str, str]  # heading, source, metric
+_SETTINGS = ("commit", "parameters", "clock", "tools")
 _SPREAD = {"min": "min", "mean": "mean", "max": "max", "deviation": "deviation"}
 
 
@@ -51,10 +54,7 @@ def _table(
     for where in itertools.product(presets, cores or report.cores, degrees):
         if where[2] and where[2] not in degrees_of(where[1]):
             continue
-        figures = [
-            report.get(source, "" if source == "software" else where[0], *where[1:], metric)
-            for _, source, metric in columns
-        ]
+        figures = [report.get(source, *where, metric) for _, source, metric in columns]
         if complete or figures[0] != MISSING:
             rows.append([*map(str, itertools.compress(where, labelled)), *map(show, figures)])
     labels = list(itertools.compress(("preset", "core", "degree"), labelled))
@@ -68,30 +68,40 @@ def headline_table(report: Report, preset: str) -> Table:
         ("cycles", "rtl", "cycles_mean"),
         ("MHz", "yosys", "board_mhz"),
         ("µs", "rtl+yosys", "time_us"),
+        ("highest MHz", "yosys", "mhz"),
+        ("µs at highest", "rtl+yosys", "fastest_time_us"),
         *_columns("yosys", {key: RESOURCES[key] for key in ("lut", "ff", "dsp", "bram36")}),
     ]
     table = _table(report, columns, presets=[preset], complete=True)
-    table.header += ["published µs", "speed-up"]
-    for row in table.rows:
-        if row[0] in DEFAULT_CORES:
-            peer = peers.hls_design(row[0], int(row[1]))
-            row += [number(peer.time_us), show(peers.ratios(report, preset, peer)["time"], "×")]
-        else:
-            row += [number(None)] * 2
-    table.caption += " Published: the HLS design of Schmid et al., ePrint 2023/1885."
-    if not set(report.cores) <= set(DEFAULT_CORES):
-        table.caption += " It lacks the cores marked n/a."
+    table.caption += (
+        f" MHz: the fastest clock of the {report.board} that the estimate meets. "
+        "Times are for one job alone, without the host's."
+    )
+    if any(cell.endswith(("†", "missing", "n/a")) for row in table.rows for cell in row):
+        table.caption += f" {LEGEND}"
     if "presign" in report.cores:
         table.caption += " A token takes a keygen and a standard signature besides presign."
-    own_cells = (cell for row in table.rows for cell in row[:-2])
-    if any(cell.endswith(("†", "missing", "n/a")) for cell in own_cells):
-        table.caption += f" {LEGEND}"
+    if set(report.cores) & set(DEFAULT_CORES):
+        table.header += ["HLS peer µs", "speed-up"]
+        table.caption += " HLS peer: the design of Schmid et al., ePrint 2023/1885."
+        for row in table.rows:
+            if row[0] in DEFAULT_CORES:
+                peer = peers.hls_design(row[0], int(row[1]))
+                row += [number(peer.time_us), show(peers.ratios(report, preset, peer)["time"], "×")]
+            else:
+                row += [number(None)] * 2
     return table
 
 
 def headlines(report: Report) -> Iterator[Section]:
     for preset in report.presets:
-        yield Section(f"Latency and resources: {preset} preset", [headline_table(report, preset)])
+        section = Section(f"Latency and resources: {preset} preset")
+        if edited := report.edited(preset):
+            section.title += f", with edits to {', '.join(edited)}"
+        if preset.startswith(PUBLISHED):
+            section.blocks.append("The project's published figures, not a run on this machine.")
+        section.blocks.append(headline_table(report, preset))
+        yield section
 
 
 def _sum(figures: Sequence[Figure]) -> Figure:
@@ -108,21 +118,32 @@ def budget(report: Report) -> Section:
     )
     # No overlay is meant to hold every core. A choice of cores is summed as it is.
     cores = DEFAULT_CORES if tuple(report.cores) == CORES else report.cores
-    rows = []
+    board, rows = boards.find(report.board), []
     for preset, (resource, heading) in itertools.product(report.presets, RESOURCES.items()):
         used = _sum([report.get("yosys", preset, core, None, resource) for core in cores])
-        share = fits = used
+        share, fits, room = used, used, board.resources[resource]
         if used.value is not None:
-            percent = 100 * used.value / XCZU7EV[resource]
-            share, fits = (
-                used._replace(value=percent),
-                used._replace(value=percent <= BUDGET_PERCENT),
-            )
-        available = number(XCZU7EV[resource])
+            share = used._replace(value=100 * used.value / room if room else None)
+            fits = used._replace(value=glance.fits({resource: used.value}, board))
+        available = number(room)
         rows.append([preset, heading, show(used), available, show(share, " %"), yes_or_no(fits)])
-    header = ["preset", "resource", "used", "XCZU7EV", "share", f"within {BUDGET_PERCENT} %"]
+    header = ["preset", "resource", "used", board.chip, "share", f"within {BUDGET_PERCENT} %"]
     caption = f"The sum of {', '.join(cores)}, without the interconnect: {ORIGINS['yosys']}."
-    return Section("Clock and budget", [clocks, Table(header, rows, 2, caption)])
+    section = Section("Clock and budget", [clocks, Table(header, rows, 2, caption)])
+    if (for_batches := glance.overlays(report, [rates.BATCH_OVERLAY.split()])).rows:
+        section.blocks.append(for_batches)
+    return section
+
+
+def _cited(report: Report) -> Iterator[peers.Peer]:
+    """Those that a table of this report shows."""
+    for core, degree in itertools.product(report.cores, DEGREES):
+        if core == peers.job_of(core):
+            yield from peers.of(core, degree)
+        else:
+            yield from glance.rivals(core, degree)
+    for preset in report.presets:
+        yield from rates.rivals(report, preset)
 
 
 def against_peers(report: Report) -> Section:
@@ -130,8 +151,8 @@ def against_peers(report: Report) -> Section:
     for preset in report.presets:
         rows = []
         for core, degree in itertools.product(report.cores, DEGREES):
-            for peer in peers.published():
-                if (peer.core, peer.degree) == (core, degree):
+            for peer in peers.of(core, degree):
+                if peer.core == core:
                     theirs = map(number, (peer.cycles, peer.time_us, peer.lut, peer.dsp))
                     ratios = (
                         show(each, "×") for each in peers.ratios(report, preset, peer).values()
@@ -143,8 +164,8 @@ def against_peers(report: Report) -> Section:
             f"Each peer's published figures, and their ratio to those of the {preset} preset "
             f"({ORIGINS['rtl+yosys']}). Above 1, these cores are ahead."
         )
-        section.blocks.append(Table(header, rows, 3, caption))
-    sources = {peer.name: [peer.name, peer.note, peer.citation] for peer in peers.published()}
+        section.blocks += [Table(header, rows, 3, caption)] * bool(rows)
+    sources = {peer.name: [peer.name, peer.note, peer.citation] for peer in _cited(report)}
     section.blocks.append(Table(["peer", "not like for like", "source"], [*sources.values()], 3))
     return section
 
@@ -153,20 +174,24 @@ def against_software(report: Report) -> Section:
     columns = [("reference µs", "software", "time_us"), ("core µs", "rtl+yosys", "time_us")]
     preset = report.presets[0]
     table = _table(report, columns, presets=[preset], complete=True)
-    table.rows = [row for row in table.rows if row[0] not in ONLINE_CORES]  # it lacks that scheme
+    table.rows = [row for row in table.rows if row[0] not in (*ONLINE_CORES, "sign_batch")]
     table.header.append("time ratio")
     for row in table.rows:
-        theirs = report.get("software", "", row[0], int(row[1]), "time_us")
+        theirs = report.get("software", preset, row[0], int(row[1]), "time_us")
         ours = report.get("rtl+yosys", preset, row[0], int(row[1]), "time_us")
         row.append(show(peers.ratio(theirs.value, ours) if theirs.value else MISSING, "×"))
-    build = report.tools.get("software", "not timed yet")
+    build = report.tool("software", preset) or "not timed yet"
     table.caption += f" Reference: {build}, one thread. Cores: the {preset} preset."
     return Section("The C reference on the same machine", [table])
 
 
-def distributions(report: Report) -> Section:
+def cycles_table(report: Report, presets: Sequence[str] = ()) -> Table:
     columns = [("runs", "rtl", "runs"), *_columns("rtl", _SPREAD, "cycles_")]
-    section = Section("Distribution of cycles", [_table(report, columns, complete=True)])
+    return _table(report, columns, presets=presets, complete=True)
+
+
+def distributions(report: Report) -> Section:
+    section = Section("Distribution of cycles", [cycles_table(report)])
     if any("rejected" in cores.get("keygen", {}) for cores in report.details.values()):
         description = "Key generation's cycles against the number of rejected candidates"
         section.blocks.append(Plot("keygen-candidates", description))
@@ -177,13 +202,17 @@ def throughput(report: Report) -> Section:
     batches = [
         ("items", "rtl", "batch_items"),
         ("cycles each", "rtl", "batch_cycles"),
-        ("per second", "rtl+yosys", "batch_per_second"),
+        ("per second, without the host", "rtl+yosys", "batch_per_second"),
         ("host's own µs each", "host", "host_us"),
+    ]
+    of_verify = [
+        ("cycles each, a key for each item", "rtl", "batch_keys_cycles"),
+        ("cycles each, on two instances", "rtl", "batch_pair_cycles"),
     ]
     hashing = [
         (f"bytes a cycle at {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)
     ]
-    tables = [_table(report, batches), _table(report, hashing)]
+    tables = [_table(report, batches), _table(report, of_verify), _table(report, hashing)]
     return Section("Batches and long messages", [t for t in tables if t.rows] or ["Not run yet."])
 
 
@@ -207,7 +236,7 @@ def on_device(report: Report, backend: str) -> Section:
     calls = [("runs", backend, "runs"), *counted, ("µs a call", backend, "call_us")]
     batch = {
         "batch_items": "items",
-        "batch_per_second": "per second",
+        "batch_per_second": "per second, with the host",
         "host_us": "host's own µs each",
     }
     tables = [_table(report, calls), _table(report, _columns(backend, batch))]
@@ -239,16 +268,35 @@ def vendor_tools(report: Report) -> Section:
 
 
 def inputs(report: Report) -> Section:
-    rows = [[ORIGINS[source], tool] for source, tool in report.tools.items()]
+    origins = ORIGINS | {PUBLISHED + key: f"published: {text}" for key, text in ORIGINS.items()}
+    rows = [[origins.get(source, source), tool] for source, tool in report.tools.items()]
     blocks: list[str | Table | Plot] = (
         [Table(["origin", "tool or machine"], rows, 2)] if rows else []
     )
     return Section("Tools", [*blocks, LEGEND, *(f"Not read: {each}" for each in report.problems)])
 
 
+def made_from(report: Report) -> Section:
+    rows = [
+        [preset, core, source, *(words[name] for name in _SETTINGS)]
+        for preset, core in itertools.product(report.presets, report.cores)
+        for source, each in report.settings(preset, core).items()
+        if (words := settings.in_words(each))
+    ]
+    table = Table(["preset", "core", "figures of", *_SETTINGS], rows, 3 + len(_SETTINGS))
+    return Section("Settings", [table if rows else "These results do not say what they came from."])
+
+
+def at_a_glance(report: Report) -> Section:
+    return Section("At a glance", [glance.results(report, report.presets[0])])
+
+
 def overview(report: Report) -> list[Section]:
+    return [*headlines(report), *rates.sections(report), *particulars(report)]
+
+
+def particulars(report: Report) -> list[Section]:
     return [
-        *headlines(report),
         budget(report),
         distributions(report),
         throughput(report),

@@ -1,0 +1,72 @@
+"""The project's published figures, as a baseline beside a user's own runs."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from falcon_hls.build import sources
+from falcon_hls.report import collect
+from falcon_hls.report.document import Section, Table, show
+from falcon_hls.report.model import MISSING, ORIGINS, PUBLISHED, Figure, Report
+from falcon_hls.spec.cores import degrees_of
+
+_COMPARED = {
+    "cycles": ("rtl", "cycles_mean"),
+    "highest MHz": ("yosys", "mhz"),
+    "µs at highest": ("rtl+yosys", "fastest_time_us"),
+    "LUT": ("yosys", "lut"),
+}
+
+
+def default_path() -> Path | None:
+    """A wheel has no docs."""
+    path = sources.CHECKOUT and sources.CHECKOUT / "docs" / "performance.json"
+    return path if path and path.exists() else None
+
+
+def add(report: Report, published: Report, presets: Sequence[str]) -> None:
+    """As further presets, such as `published default`. A user's preset without a run goes."""
+    taken = [preset for preset in presets if preset in published.presets]
+    if not taken:
+        return
+    own = {key.preset for key, figure in report.figures.items() if figure != MISSING}
+    report.presets = [p for p in report.presets if p in own] + [PUBLISHED + p for p in taken]
+    report.figures = {key: each for key, each in report.figures.items() if key.preset in own}
+    report.tools |= {PUBLISHED + source: tool for source, tool in published.tools.items()}
+    published.board = report.board
+    for preset in taken:
+        for core in report.cores:
+            collect.add_times(published, preset, core)
+            report.detail(PUBLISHED + preset, core).update(published.detail(preset, core))
+    for key, figure in published.figures.items():
+        if key.preset in (*taken, "") and key.core in report.cores:
+            marked = figure._replace(status="published") if figure.status == "current" else figure
+            report.figures[key._replace(preset=PUBLISHED + key.preset)] = marked
+
+
+def _beside(ours: Figure, theirs: Figure) -> list[str]:
+    if not (ours.value and theirs.value):
+        return [show(ours), show(theirs)]
+    return [f"{show(ours)} ({100 * (ours.value / theirs.value - 1):+.1f} %)", show(theirs)]
+
+
+def sections(report: Report) -> Iterator[Section]:
+    rows = []
+    for preset in report.presets:
+        base = PUBLISHED + preset.partition("@")[0]
+        for core in report.cores if base in report.presets else ():
+            for degree in degrees_of(core):
+                pairs = [
+                    [report.get(source, each, core, degree, metric) for each in (preset, base)]
+                    for source, metric in _COMPARED.values()
+                ]
+                if any(ours != MISSING for ours, _ in pairs):
+                    name = core + ", edited" * (core in report.edited(preset))
+                    cells = [cell for pair in pairs for cell in _beside(*pair)]
+                    rows.append([preset, name, str(degree), *cells])
+    header = ["preset", "core", "degree", *(h for name in _COMPARED for h in (name, "published"))]
+    caption = (
+        f"Cycles: {ORIGINS['rtl']}; means differ with the number of runs too. "
+        f"MHz, LUT: {ORIGINS['yosys']}. No time includes the host's."
+    )
+    if rows:
+        yield Section("Your runs beside the published figures", [Table(header, rows, 3, caption)])

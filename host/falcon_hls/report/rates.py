@@ -1,0 +1,117 @@
+"""Signatures and verifications a second for a whole overlay, with and without the host's time."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from falcon_hls.report import peers
+from falcon_hls.report.document import Section, Table, number, show
+from falcon_hls.report.model import MISSING, Figure, Report
+from falcon_hls.spec import instances
+from falcon_hls.spec.cores import DEFAULT_CORES
+from falcon_hls.spec.interface import DEGREES
+
+BATCH_OVERLAY = "expand_sk sign_batch verify"
+
+
+class Service(NamedTuple):
+    job: str
+    overlay: str
+    stages: tuple[tuple[str, str], ...]  # each core that an item passes, and its kind of batch
+
+
+SERVICES = (
+    Service("sign", BATCH_OVERLAY, (("sign_batch", "batch"), ("verify", "batch"))),
+    Service("sign", " ".join(DEFAULT_CORES), (("sign_tree", "batch"), ("verify", "batch"))),
+    Service("verify, one key", "verify", (("verify", "batch"),)),
+    Service("verify, one key", "verify:2", (("verify", "batch_pair"),)),
+    Service("verify, a key each", "verify", (("verify", "batch_keys"),)),
+)
+_RATES = {
+    "without_host": "without the host",
+    "with_host_one_call": "with the host, one call",
+    "with_host_pipelined": "with the host, pipelined",
+}
+
+
+def host_metric(batch: str) -> str:
+    return batch.replace("batch", "host") + "_us"
+
+
+def of_service(report: Report, preset: str, service: Service, degree: int) -> dict[str, Figure]:
+    """All cores of an overlay share the clock of its slowest."""
+    cores = {instances.core_of(name) for name in instances.parse(service.overlay)}
+    clocks = [report.get("yosys", preset, core, None, "board_mhz") for core in cores]
+    cycles = [report.get("rtl", preset, c, degree, f"{kind}_cycles") for c, kind in service.stages]
+    hosts = [report.get("host", preset, c, degree, host_metric(kind)) for c, kind in service.stages]
+    used = [*clocks, *cycles, *hosts]
+    if not all(each.value for each in used):
+        return dict.fromkeys(_RATES, MISSING)
+    mhz = min(each.value or 0 for each in clocks)
+    core_us = [(each.value or 0) / mhz for each in cycles]
+    host_us = sum(each.value or 0 for each in hosts)
+    times = max(core_us), sum(core_us) + host_us, max(*core_us, host_us)
+    status = "stale" if any(each.stale for each in used) else "current"
+    return {name: Figure(_rate(time), status) for name, time in zip(_RATES, times, strict=True)}
+
+
+def _rate(time_us: float) -> float:
+    """Three digits: the clock is an estimate."""
+    return float(f"{1e6 / time_us:.3g}")
+
+
+def _measured(report: Report, preset: str) -> Iterator[tuple[Service, int, dict[str, Figure]]]:
+    for degree in DEGREES:
+        for service in SERVICES:
+            found = of_service(report, preset, service, degree)
+            if MISSING not in found.values():
+                yield service, degree, found
+
+
+def _rivals(service: Service, degree: int) -> list[peers.Peer | None]:
+    return [peers.quickest(service.stages[0][0], degree, kind) for kind in ("software", "gpu")]
+
+
+def rivals(report: Report, preset: str) -> Iterator[peers.Peer]:
+    for service, degree, _ in _measured(report, preset):
+        yield from filter(None, _rivals(service, degree))
+
+
+def table(report: Report, preset: str, degrees: tuple[int, ...] = DEGREES) -> Table:
+    rows, cited = [], []
+    for service, degree, found in _measured(report, preset):
+        if degree not in degrees:
+            continue
+        core = peers.job_of(service.stages[0][0])
+        here = report.get("software", preset, core, degree, "time_us").value
+        theirs = _rivals(service, degree)
+        cited += [peer.name for peer in theirs if peer]
+        times = [here, *(peer and peer.time_us for peer in theirs)]
+        overlay = "default" if service.overlay == " ".join(DEFAULT_CORES) else service.overlay
+        rows.append([service.job, overlay, str(degree), *map(show, found.values())])
+        rows[-1] += [number(_rate(time) if time else None) for time in times]
+    header = ["a second", "overlay", "degree", *_RATES.values()]
+    header += ["one core of the host", "best processor core", "best GPU"]
+    caption = (
+        "Derived from a batch's simulated cycles at the estimated clock, each instance with a "
+        "memory of its own, and the host's own time beside the simulator "
+        f"({report.tool('host', preset)}; a board's Cortex-A53 is slower). Each signature is also "
+        "verified. In one call the host and the cores take turns; pipelined is the bound for long "
+        "batches, which the slowest of them sets. One core of the host runs the C reference. "
+        f"Published: {'; '.join(dict.fromkeys(cited))}."
+    )
+    return Table(header, rows, 3, caption)
+
+
+def sections(report: Report) -> Iterator[Section]:
+    for preset in report.presets:
+        if (found := table(report, preset)).rows:
+            yield Section(f"Rates of whole overlays: {preset} preset", [found])
+
+
+def to_json(report: Report) -> list[dict[str, Any]]:
+    return [
+        {"preset": preset, "job": service.job, "overlay": service.overlay, "degree": degree}
+        | {name: figure._asdict() for name, figure in found.items()}
+        for preset in report.presets
+        for service, degree, found in _measured(report, preset)
+    ]
