@@ -29,12 +29,13 @@ def signer(request, backend):
     return request.param
 
 
-def few(backend, on_csim, on_rtl):
-    return range(on_csim if backend == "csim" else on_rtl)
+def few(signer, backend, on_csim, on_rtl):
+    """sign_batch runs a whole wave for one signature, even in C simulation."""
+    return range(on_csim if backend == "csim" and signer is not BATCH else on_rtl)
 
 
 def test_known_answers(signer, device, backend, degree):
-    for count in few(backend, 100, 2):
+    for count in few(signer, backend, 100, 2):
         record = kat.records(degree)[count]
         key = signer.key_of(record.public_key, record.private_key)
         inputs = record.message, record.nonce, record.sign_seed
@@ -44,7 +45,7 @@ def test_known_answers(signer, device, backend, degree):
 @pytest.mark.parametrize("format", FORMATS)
 def test_random_inputs(signer, device, backend, degree, format):
     rng = random.Random(f"{degree} {format}")
-    for _ in few(backend, 40, 1):
+    for _ in few(signer, backend, 40, 1):
         message, seed = rng.randbytes(rng.randrange(400)), rng.randbytes(rng.randrange(1, 300))
         key = signer.key(degree, bytes([rng.randrange(3)]))
         signer.sign_and_compare(device, key, message, seed, format, rng.randbytes(40))

@@ -190,7 +190,7 @@ WORK = {
     "keygen": Work(_keygen, 1, 0.3),
     "expand_sk": Work(_expand, 1, 8),
     "sign_tree": Work(_sign, 25, 15, 20),
-    "sign_batch": Work(_sign, 25, 15, 20),
+    "sign_batch": Work(_sign, 25, 0.1, 20),
     "verify": Work(_verify, 100, 65, 100),
     "sign_dyn": Work(_sign, 5, 4, 20),
     "presign": Work(_online, 25, 4),
