@@ -74,10 +74,15 @@ def _random_inputs(
 
     own, issuer = keys(key_number), keys(key_number + 1) if core in ONLINE_CORES else None
     rng = random.Random(f"{core} {degree} {series} {key_number}")
-    for _ in range(cases):
+
+    def item() -> jobs.Item:
         message = rng.randbytes(rng.randint(0, _LONGEST_MESSAGE))
-        item = jobs.Item(message, rng.randbytes(NONCE_BYTES), rng.randbytes(rng.randint(1, 160)))
-        yield jobs.Inputs(own, [item], rng.choice(FORMATS), issuer)
+        return jobs.Item(message, rng.randbytes(NONCE_BYTES), rng.randbytes(rng.randint(1, 160)))
+
+    together = jobs.WORK[core].cases_per_start
+    for first in range(0, cases, together):
+        items = [item() for _ in range(min(together, cases - first))]
+        yield jobs.Inputs(own, items, rng.choice(FORMATS), issuer)
 
 
 class Passed:

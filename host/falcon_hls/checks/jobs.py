@@ -184,13 +184,14 @@ class Work(NamedTuple):
     cases_per_key: int  # in random checks, where the reference's key generation is the slow part
     soak_share: float
     batch_items: int = 0  # in the benchmark; 0 for a core without batches
+    cases_per_start: int = 1  # in random checks
 
 
 WORK = {
     "keygen": Work(_keygen, 1, 0.3),
     "expand_sk": Work(_expand, 1, 8),
     "sign_tree": Work(_sign, 25, 15, 20),
-    "sign_batch": Work(_sign, 25, 0.1, 20),
+    "sign_batch": Work(_sign, 100, 0.1, 20, cases_per_start=100),
     "verify": Work(_verify, 100, 65, 100),
     "sign_dyn": Work(_sign, 5, 4, 20),
     "presign": Work(_online, 25, 4),
