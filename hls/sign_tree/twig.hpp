@@ -129,6 +129,17 @@ inline Verdict verdict_of(const Judged& round) {
           round.is_held && in_doubt};
 }
 
+struct QuickUnits {
+  static Binary64 difference(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+    return quick::add(a, -b);
+  }
+  static Binary64 product(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+    return a * b;
+  }
+};
+
 class TwigSampler {
  public:
   void start(uint16_t position) {
@@ -267,7 +278,7 @@ class TwigSampler {
     answers_.push(
         {compare_bytes(comparison, inquiry.threshold(), position_ + 1), inquiry.is_answered()});
     inquiries_.push(next_inquiry(inquiry, asks_, reductions_.oldest()));
-    reductions_.push(reduce<OwnUnits>(doubt, degree));
+    reductions_.push(reduce<QuickUnits>(doubt, degree));
   }
 
   TrialSupply supply_;
