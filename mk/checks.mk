@@ -41,10 +41,12 @@ SECOND_CLOCK_MHZ := 256.8
 # Nearly all the time goes into building, so the cores run side by side.
 KAT_OF_EACH = printf '%s\n' $(CORES_OR_ALL) | xargs -P $(JOBS) -I {} $(FALCON_HLS) kat --core {}
 
-test-variants: $(PYTHON_READY) $(TOOLS_READY) ## a few known answers with the small preset, and at two clocks
+test-variants: $(PYTHON_READY) $(TOOLS_READY) ## a few known answers with the small preset, at two clocks, and with the depths for Vitis HLS
 	$(KAT_OF_EACH) --backend csim --preset small --count 3
 	$(KAT_OF_EACH) --backend rtl --count 1
 	$(KAT_OF_EACH) --backend rtl --count 1 --clock-mhz $(SECOND_CLOCK_MHZ)
+	$(PYTHON) scripts/generate_tables.py --variant vitis --out build/tables/vitis
+	export FALCON_HLS_TABLES=build/tables/vitis; $(KAT_OF_EACH) --backend csim --count 3
 
 acceptance: ## csim and cosim of both presets, compare and both soaks; all but the soaks resume
 	$(MAKE) open-csim open-cosim PRESET=default CORES='$(CORES_OR_ALL)'

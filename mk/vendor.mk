@@ -2,9 +2,9 @@
 
 # AMD's tools have their own default clock and flow, so only what the user set is passed on.
 VENDOR_FLOW = $(PYTHON) scripts/vendor_flow.py --cores '$(CORES)' --preset '$(PRESET)'
-AMD_FLOW = $(VENDOR_FLOW) $(call if_set,CLOCK_MHZ,--clock-mhz) $(call if_set,PART,--part)
+AMD_FLOW = $(VENDOR_FLOW) --board '$(BOARD)' $(call if_set,CLOCK_MHZ,--clock-mhz) $(call if_set,PART,--part)
 
-.PHONY: test-board-files doctor testbenches bitstream vitis-csim vitis-rtl vitis-cosim vitis-synth
+.PHONY: test-board-files doctor testbenches block-design bitstream vitis-csim vitis-rtl vitis-cosim vitis-synth
 
 doctor: $(PYTHON_READY) ## say which tools are here and what they allow
 	@$(PYTHON) -m falcon_hls doctor
@@ -12,9 +12,11 @@ doctor: $(PYTHON_READY) ## say which tools are here and what they allow
 testbenches: $(PYTHON_READY) ## run each core's C++ testbench with the machine's compiler
 	@$(VENDOR_FLOW) testbench
 
-bitstream: $(PYTHON_READY) $(TOOLS_READY) ## build the ZCU104 overlay in build/overlay (needs Vivado)
+block-design: ## validate the block design, with no synthesis (needs Vivado)
+bitstream: ## build the overlay for BOARD in build/overlay (needs Vivado)
+block-design bitstream: $(PYTHON_READY) $(TOOLS_READY)
 	@$(AMD_FLOW) $(call if_set,FLOW,--flow) $(call if_set,BOARD_PART,--board-part) \
-	  $(call if_set,CHECK_FIT,--check-fit) bitstream
+	  $(call if_set,CHECK_FIT,--check-fit) $@
 
 vitis-csim vitis-rtl vitis-cosim: vitis-%: $(PYTHON_READY) $(TOOLS_READY)
 	@$(AMD_FLOW) $*

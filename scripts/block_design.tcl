@@ -1,4 +1,4 @@
-# The block design: the processing system, and each core with its monitor, all on one clock.
+# The block design: the processing system, and each core behind its monitor, all on one clock.
 
 set INTERRUPTS_ADDRESS 0xA0100000
 set REGISTER_RANGE 0x10000
@@ -50,8 +50,9 @@ proc add_processing_system {clock_mhz} {
 
     # PYNQ copies the dividers and leaves the PLL as booted, so the source stays the preset's IOPLL.
     # The request is rounded up, so that the divider meant is both the nearest and not too fast.
+    # HPM0 keeps the width that it boots with, since not every loader sets another.
     configure ps [list \
-        PSU__USE__M_AXI_GP0 1  PSU__MAXIGP0__DATA_WIDTH 32 \
+        PSU__USE__M_AXI_GP0 1  PSU__MAXIGP0__DATA_WIDTH 128 \
         PSU__USE__M_AXI_GP1 0  PSU__USE__M_AXI_GP2 0  PSU__USE__IRQ0 1 \
         PSU__CRL_APB__PL0_REF_CTRL__SRCSEL IOPLL \
         PSU__CRL_APB__PL0_REF_CTRL__FREQMHZ [expr {int(ceil($clock_mhz))}]]
@@ -69,8 +70,17 @@ proc add_core {name vlnv monitor_settings} {
     add_cell $name $vlnv
     set monitor ${name}_monitor
     set address_bits [expr {[get_property LEFT [get_bd_pins $name/s_axi_control_AWADDR]] + 1}]
-    add_cell $monitor falcon-hls:hdl:core_monitor:1.0 \
+    add_cell $monitor falcon-hls:hdl:monitor_shell:1.0 \
         [dict replace $monitor_settings CONTROL_ADDRESS_BITS $address_bits]
+
+    # The core's buses pass through the monitor, and a bridge lets their addresses through too.
+    foreach passage [list control {*}[dict keys $::MEMORY_PORTS]] {
+        set_property BRIDGES m_axi_$passage [get_bd_intf_pins $monitor/s_axi_$passage]
+    }
+    bus $monitor/m_axi_control $name/s_axi_control
+    foreach bundle [dict keys $::MEMORY_PORTS] {
+        bus $name/m_axi_$bundle $monitor/s_axi_$bundle
+    }
 
     wire ps/pl_clk0 $name/ap_clk $monitor/aclk
     wire resets/peripheral_aresetn $monitor/aresetn
@@ -95,6 +105,8 @@ proc add_interrupts {names} {
 proc add_control_path {slaves} {
     set count [expr {[llength $slaves] / 3}]
     add_cell control_bus [amd_ip axi_interconnect] [list NUM_SI 1  NUM_MI $count]
+    # The cores lie all over the chip, so every port has a register slice.
+    configure control_bus {S00_HAS_REGSLICE 1}
     bus ps/M_AXI_HPM0_FPD control_bus/S00_AXI
     wire ps/pl_clk0 ps/maxihpm0_fpd_aclk control_bus/ACLK control_bus/S00_ACLK
     wire resets/interconnect_aresetn control_bus/ARESETN control_bus/S00_ARESETN
@@ -102,6 +114,7 @@ proc add_control_path {slaves} {
     set index -1
     foreach {slave segment address} $slaves {
         set port [format control_bus/M%02d [incr index]]
+        configure control_bus [list [format M%02d_HAS_REGSLICE $index] 1]
         bus ${port}_AXI $slave
         wire ps/pl_clk0 ${port}_ACLK
         wire resets/interconnect_aresetn ${port}_ARESETN
@@ -132,8 +145,7 @@ proc add_memory_path {bundle port names} {
     wire resets/interconnect_aresetn $switch/aresetn
 
     foreach name $names {
-        bus $name/m_axi_$bundle [format $switch/S%02d_AXI [lsearch -exact $names $name]]
-        bus ${name}_monitor/$bundle $name/m_axi_$bundle
+        bus ${name}_monitor/m_axi_$bundle [format $switch/S%02d_AXI [lsearch -exact $names $name]]
         map_memory [get_bd_addr_spaces $name/Data_m_axi_$bundle] $port
     }
 }
@@ -145,7 +157,8 @@ proc build_block_design {design cores clock_mhz} {
     set names [dict keys $cores]
     dict for {name core} $cores {
         add_core $name [dict get $core vlnv] [dict get $core monitor]
-        lappend slaves $name/s_axi_control $name/s_axi_control/Reg [dict get $core address]
+        lappend slaves ${name}_monitor/s_axi_control $name/s_axi_control/Reg \
+            [dict get $core address]
         set monitor ${name}_monitor/s_axi_monitor
         lappend slaves $monitor $monitor/Reg [dict get $core monitor_address]
     }
@@ -153,9 +166,6 @@ proc build_block_design {design cores clock_mhz} {
     lappend slaves interrupts/s_axi interrupts/S_AXI/Reg $::INTERRUPTS_ADDRESS
 
     add_control_path $slaves
-    foreach name $names {
-        bus ${name}_monitor/control $name/s_axi_control
-    }
     dict for {bundle port} $::MEMORY_PORTS {
         add_memory_path $bundle $port $names
     }

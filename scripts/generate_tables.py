@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import tables
+from vendor import depths
 
 HLS = Path(__file__).resolve().parents[1] / "hls"
 
@@ -16,7 +17,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if out of date")
     parser.add_argument("--only", choices=topics, help="one module of scripts/tables")
+    parser.add_argument("--variant", choices=depths.VARIANTS, help="for deeper pipelines")
+    parser.add_argument("--out", type=Path, help="the variant's folder, for $FALCON_HLS_TABLES")
     args = parser.parse_args()
+    if bool(args.variant) != bool(args.out):
+        parser.error("--variant and --out go together")
+    if args.variant:
+        depths.write(depths.VARIANTS[args.variant], args.out)
+        return 0
     stale = []
     for topic in [args.only] if args.only else topics:
         for name, text in importlib.import_module(f"tables.{topic}").headers().items():

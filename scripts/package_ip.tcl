@@ -1,12 +1,19 @@
-# Packages one Verilog file as IP: a core of the open flow, or the monitor.
+# Packages Verilog as IP: a core of the open flow, or the monitor's shell.
 #
 # The packager's guesses are thrown away, and each interface is declared from the port names. A core
 # so gets the interfaces, segment and address spaces that Vitis HLS would export.
 
-set AXI_SIGNAL {(?:A[WR](?:ID|ADDR|LEN|SIZE|BURST|LOCK|CACHE|PROT|QOS|REGION|USER|VALID|READY)
-                  |W(?:ID|DATA|STRB|LAST|USER|VALID|READY)
-                  |R(?:ID|DATA|RESP|LAST|USER|VALID|READY)
-                  |B(?:ID|RESP|USER|VALID|READY))}
+set AXI_SIGNAL {(?:A[WR](?:ID|ADDR|LEN|SIZE|BURST|LOCK|CACHE|PROT|QOS|REGION|VALID|READY)
+                  |W(?:DATA|STRB|LAST|VALID|READY)
+                  |R(?:ID|DATA|RESP|LAST|VALID|READY)
+                  |B(?:ID|RESP|VALID|READY))}
+
+# The cores have these only because those of Vitis HLS do. SmartConnect objects to USER bits.
+set LEFT_OUT {_(?:(?:AR|AW|W|R|B)USER|WID)$}
+
+set MEMORY_BUS {
+    PROTOCOL AXI4  SUPPORTS_NARROW_BURST 0  NUM_READ_OUTSTANDING 16  NUM_WRITE_OUTSTANDING 16
+}
 
 # `kind` is interface:aximm, signal:clock and so on. `ports` maps logical names to physical ones.
 proc declare_interface {ip name kind mode ports parameters} {
@@ -33,23 +40,22 @@ proc declare_slave {ip name ports} {
 }
 
 proc declare_master {ip name ports} {
-    set bus [declare_interface $ip $name interface:aximm master $ports {
-        PROTOCOL AXI4  SUPPORTS_NARROW_BURST 0  NUM_READ_OUTSTANDING 16  NUM_WRITE_OUTSTANDING 16
-    }]
+    set bus [declare_interface $ip $name interface:aximm master $ports $::MEMORY_BUS]
     set space [ipx::add_address_space Data_$name $ip]
     set_property range 16E $space
     set_property width 64 $space
     set_property master_address_space_ref Data_$name $bus
 }
 
-# A tap has to agree with the bus that it watches in protocol and widths.
-proc declare_tap {ip name ports} {
-    if {$name eq "control"} {
-        set parameters {PROTOCOL AXI4LITE  DATA_WIDTH 32}
+# One end of a bus that passes through the shell. It has no addresses of its own.
+proc declare_passage {ip name ports} {
+    if {[string match *_control $name]} {
+        set parameters {PROTOCOL AXI4LITE}
     } else {
-        set parameters {PROTOCOL AXI4  DATA_WIDTH 128  ID_WIDTH 1}
+        set parameters $::MEMORY_BUS
     }
-    declare_interface $ip $name interface:aximm monitor $ports $parameters
+    set mode [expr {[string match s_* $name] ? "slave" : "master"}]
+    declare_interface $ip $name interface:aximm $mode $ports $parameters
 }
 
 proc declare_interfaces {ip} {
@@ -59,6 +65,10 @@ proc declare_interfaces {ip} {
         set name [get_property NAME $port]
         if {[regexp -nocase -expanded "^(.+)_($::AXI_SIGNAL)$" $name -> bus signal]} {
             dict set buses $bus [string toupper $signal] $name
+        } elseif {[regexp $::LEFT_OUT $name]} {
+            if {[get_property DIRECTION $port] eq "in"} {
+                set_property driver_value 0 $port
+            }
         } elseif {$name in {ap_clk aclk}} {
             set clock $name
         } elseif {$name in {ap_rst_n aresetn core_rst_n}} {
@@ -71,10 +81,13 @@ proc declare_interfaces {ip} {
         }
     }
     dict for {name ports} $buses {
-        switch -glob -- $name {
-            s_axi_* { declare_slave $ip $name $ports }
-            m_axi_* { declare_master $ip $name $ports }
-            default { declare_tap $ip $name $ports }
+        set bus [string range $name 1 end]
+        if {[dict exists $buses s$bus] && [dict exists $buses m$bus]} {
+            declare_passage $ip $name $ports
+        } elseif {[string match s_* $name]} {
+            declare_slave $ip $name $ports
+        } else {
+            declare_master $ip $name $ports
         }
     }
     declare_interface $ip $clock signal:clock slave [list CLK $clock] \
@@ -82,10 +95,10 @@ proc declare_interfaces {ip} {
 }
 
 # Makes falcon-hls:hdl:$top:1.0, and returns its folder.
-proc package_ip {top path part} {
+proc package_ip {top paths part} {
     set folder [file normalize ip/$top]
     create_project -force $top packaging/$top -part $part
-    add_files -norecurse $path
+    add_files -norecurse $paths
     set_property top $top [current_fileset]
     update_compile_order -fileset sources_1
     ipx::package_project -root_dir $folder -vendor falcon-hls -library hdl -taxonomy /UserIP \

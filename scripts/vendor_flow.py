@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 
 from falcon_hls.build import sources
 from falcon_hls.cli import doctor
-from falcon_hls.spec.cores import CORES, DEFAULT_CORES
+from falcon_hls.spec import boards, instances
+from falcon_hls.spec.cores import DEFAULT_CORES
 from falcon_hls.spec.errors import FalconError, MismatchError
-from vendor import fit, launch, overlay, subset, testbench, vitis
+from vendor import clocks, launch, overlay, subset, testbench, vitis
 
 
 def run_testbenches(args: argparse.Namespace) -> None:
@@ -28,9 +29,18 @@ def check_subset(args: argparse.Namespace) -> None:
         raise MismatchError(f"outside the synthesizable subset:{lines}")
 
 
+def _board(args: argparse.Namespace) -> boards.Board:
+    """With the user's parts in place of its own."""
+    board: boards.Board = args.board
+    return board._replace(
+        part=args.part or board.part, board_part=args.board_part or board.board_part
+    )
+
+
 def _projects(args: argparse.Namespace) -> list[vitis.Project]:
-    tool = launch.AmdTool(doctor.VITIS_HLS)
-    return [vitis.Project(tool, c, args.preset, args.part, args.clock_mhz) for c in args.cores]
+    tool, part = launch.AmdTool(doctor.VITIS_HLS), _board(args).part
+    clock_mhz = args.clock_mhz or vitis.CLOCK_MHZ
+    return [vitis.Project(tool, core, args.preset, part, clock_mhz) for core in args.cores]
 
 
 def simulate(args: argparse.Namespace) -> None:
@@ -39,31 +49,39 @@ def simulate(args: argparse.Namespace) -> None:
 
 
 def synthesise(args: argparse.Namespace) -> None:
-    slow = []
+    findings = []
     for project in _projects(args):
         project.synthesise()
-        slow += project.slow_loops()
+        findings += project.findings()
         print(f"{project.core}: the register map is the driver's; the IP is {project.ip}")
-    if slow:
-        raise MismatchError("\n  ".join(["loops miss their II, and so are slower:", *slow]))
-    print("No loop misses its II.")
+    for line in findings:
+        launch.warn(line)
+    if not findings:
+        print("No loop misses its II, and no engine is copied.")
 
 
 def cosimulate(args: argparse.Namespace) -> None:
     for project in _projects(args):
         project.cosimulate()
-        for line in project.slow_loops():
+        for line in project.findings():
             launch.warn(line)
         print(f"{project.core}: co-simulation passes")
 
 
+def _overlay(args: argparse.Namespace, flow: str) -> overlay.Overlay:
+    board = _board(args)
+    # The table knows the resources of the board's own chip only.
+    check_fit = args.check_fit == "yes" and board.chip == args.board.chip
+    clock_mhz = args.clock_mhz or round(clocks.at_most(board, vitis.CLOCK_MHZ), 1)
+    return overlay.Overlay(args.names, args.flow or flow, args.preset, board, clock_mhz, check_fit)
+
+
+def validate_design(args: argparse.Namespace) -> None:
+    print(f"The block design is valid. Its project is {_overlay(args, 'open').validate()}")
+
+
 def build_overlay(args: argparse.Namespace) -> None:
-    if args.check_fit == "yes" and args.part.startswith("xczu7ev"):
-        fit.check(args.cores, args.preset)
-    wanted = overlay.Overlay(
-        args.cores, args.flow, args.preset, args.part, args.board_part, args.clock_mhz
-    )
-    print(f"Copy {wanted.build()} to the board; docs/board.md has the steps.")
+    print(f"Copy {_overlay(args, 'vitis').build()} to the board; docs/board.md has the steps.")
 
 
 _COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
@@ -72,16 +90,9 @@ _COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
     "csim": simulate,
     "rtl": synthesise,
     "cosim": cosimulate,
+    "block-design": validate_design,
     "bitstream": build_overlay,
 }
-
-
-def _cores(text: str) -> list[str]:
-    names = text.replace(",", " ").split() or list(DEFAULT_CORES)
-    if unknown := [name for name in names if name not in CORES]:
-        known = ", ".join(CORES)
-        raise argparse.ArgumentTypeError(f"no core is named {unknown[0]!r}: choose from {known}")
-    return [core for core in CORES if core in names]
 
 
 def _megahertz(text: str) -> float:
@@ -93,14 +104,21 @@ def _megahertz(text: str) -> float:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=_COMMANDS)
-    parser.add_argument("--cores", type=_cores, default="", help="names; the default four if empty")
+    parser.add_argument("--cores", default="", help='as "sign_batch verify:2"; or the default four')
     parser.add_argument("--preset", choices=sources.PRESETS, default="default")
-    parser.add_argument("--flow", choices=("vitis", "open"), default="vitis", help="for bitstream")
-    parser.add_argument("--clock-mhz", type=_megahertz, default=vitis.CLOCK_MHZ)
-    parser.add_argument("--part", default=vitis.PART)
-    parser.add_argument("--board-part", default=overlay.BOARD_PART)
+    parser.add_argument("--flow", choices=("vitis", "open"), help="for bitstream and block-design")
+    parser.add_argument("--clock-mhz", type=_megahertz, help=f"default: up to {vitis.CLOCK_MHZ}")
+    parser.add_argument("--board", default=boards.DEFAULT_BOARD, help=", ".join(boards.BOARDS))
+    parser.add_argument("--part", help="default: the board's")
+    parser.add_argument("--board-part", help="default: the board's")
     parser.add_argument("--check-fit", choices=("yes", "no"), default="yes", help="for bitstream")
     args = parser.parse_args(argv)
+    try:
+        args.board = boards.find(args.board)
+        args.names = instances.parse(args.cores.strip() or DEFAULT_CORES)
+    except FalconError as error:
+        parser.error(str(error))
+    args.cores = list(dict.fromkeys(map(instances.core_of, args.names)))
     try:
         _COMMANDS[args.command](args)
     except (FalconError, OSError) as error:

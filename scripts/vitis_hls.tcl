@@ -3,6 +3,7 @@
 #
 #   core        the top function; its sources are $hls_root/$core/$core.cpp and ${core}_tb.cpp
 #   hls_root    the include root
+#   tables      a folder with the tables for this flow's pipeline depths, which is searched first
 #   defines     preprocessor names
 #   part        the device
 #   period_ns   the clock
@@ -10,9 +11,9 @@
 #   steps       any of csim, csynth, export and cosim, in that order
 
 proc open_core {} {
-    global core hls_root defines part period_ns
+    global core hls_root tables defines part period_ns
 
-    set flags "-std=c++14 -I$hls_root"
+    set flags "-std=c++14 -I$tables -I$hls_root"
     foreach name $defines {
         append flags " -D$name"
     }
@@ -37,10 +38,10 @@ proc run_step {step} {
     global vectors
 
     switch -- $step {
-        csim    { csim_design -O -argv $vectors }
+        csim    { csim_design -argv $vectors }
         csynth  { csynth_design }
         export  { export_design -format ip_catalog -rtl verilog }
-        cosim   { cosim_design -O -rtl verilog -argv $vectors }
+        cosim   { cosim_design -rtl verilog -argv $vectors }
         default { error "unknown step $step" }
     }
 }

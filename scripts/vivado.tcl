@@ -4,10 +4,11 @@
 #   part, board_part    the device and the board
 #   clock_mhz           the cores' clock
 #   cores               name -> {vlnv, address, monitor_address, monitor (its parameters)}
-#   verilog             top module -> file, for all that is to be packaged as IP
+#   verilog             top module -> files, for all that is to be packaged as IP
 #   ip_folders          IP that Vitis HLS has exported
 #   constraints         XDC files
 #   jobs                how many runs may work at once
+#   implement           0 stops after the block design is validated
 
 source [file join [file dirname [info script]] package_ip.tcl]
 source [file join [file dirname [info script]] block_design.tcl]
@@ -18,6 +19,7 @@ proc implement {design jobs} {
     update_compile_order -fileset sources_1
 
     set_property strategy Performance_ExplorePostRoutePhysOpt [get_runs impl_1]
+    set_property STEPS.WRITE_BITSTREAM.ARGS.BIN_FILE true [get_runs impl_1]
     launch_runs impl_1 -to_step write_bitstream -jobs $jobs
     wait_on_run impl_1
     if {[get_property PROGRESS [get_runs impl_1]] ne "100%"} {
@@ -35,12 +37,14 @@ proc collect_results {design} {
     report_power -file reports/power.rpt
     write_hw_platform -fixed -include_bit -force -file platform.xsa
 
-    file copy -force project/$design.runs/impl_1/${design}_wrapper.bit $design.bit
+    foreach kind {bit bin} {
+        file copy -force project/$design.runs/impl_1/${design}_wrapper.$kind $design.$kind
+    }
     file copy -force project/$design.gen/sources_1/bd/$design/hw_handoff/$design.hwh $design.hwh
 }
 
-dict for {top path} $verilog {
-    lappend ip_folders [package_ip $top $path $part]
+dict for {top paths} $verilog {
+    lappend ip_folders [package_ip $top $paths $part]
 }
 
 create_project -force falcon project -part $part
@@ -50,6 +54,8 @@ update_ip_catalog
 add_files -fileset constrs_1 -norecurse $constraints
 
 build_block_design falcon $cores $clock_mhz
-implement falcon $jobs
-collect_results falcon
+if {$implement} {
+    implement falcon $jobs
+    collect_results falcon
+}
 close_project

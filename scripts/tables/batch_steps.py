@@ -83,18 +83,18 @@ def twig(half: int) -> list[Instruction]:
     ]
 
 
-def timed(instructions: list[Instruction]) -> Timetable:
+def timed(instructions: list[Instruction], step_turns: int) -> Timetable:
     """The last step also waits until the next run may read what it wrote."""
-    turns = sign_steps.durations(instructions, STEP_TURNS, 1)
-    turns[-1] += STEP_TURNS - 1
+    turns = sign_steps.durations(instructions, step_turns, 1)
+    turns[-1] += step_turns - 1
     return list(zip(instructions, turns, strict=True))
 
 
-def crossing(level: int) -> Timetable:
-    return timed(plain(sign_steps.crossing(level)) + twig(0 if level == 2 else 1))
+def crossing(level: int, step_turns: int) -> Timetable:
+    return timed(plain(sign_steps.crossing(level)) + twig(0 if level == 2 else 1), step_turns)
 
 
-def opening(logn: int) -> Timetable:
+def opening(logn: int, step_turns: int) -> Timetable:
     """From c to the samples of the last twig, which comes first."""
     count, t0, t1 = points(logn), polynomial(logn, 0), polynomial(logn, 1)
     (first, *later), c = sign_steps.fft(logn, t0, t1)
@@ -108,11 +108,12 @@ def opening(logn: int) -> Timetable:
             Instruction(Role.OVER_Q, by_b11),
             *plain(sign_steps.descend(logn, 1)),
             *twig(1),
-        ]
+        ],
+        step_turns,
     )
 
 
-def recovery(logn: int) -> Timetable:
+def recovery(logn: int, step_turns: int) -> Timetable:
     """A column of the basis, from its FFT back to integers."""
     count, here, there = points(logn), polynomial(logn, 0), polynomial(logn, 1)
     splits, result = sign_steps.inverse_fft(logn, here, there)
@@ -121,26 +122,26 @@ def recovery(logn: int) -> Timetable:
         copy = Step(Operation.MULTIPLY, count, here, factor=BASIS + row)
         instructions += [Instruction(Role.FROM_KEY, copy), *plain(splits)]
         instructions.append(looking(role, result, count=count))
-    return timed(instructions)
+    return timed(instructions, step_turns)
 
 
-def headers() -> dict[str, str]:
+def headers(step_turns: int = STEP_TURNS, reduction_turns: int = REDUCTION_TURNS) -> dict[str, str]:
     end = [(looking(Role.END), 1)]
     runs = [
         [(looking(Role.START), 1)],
         [(looking(Role.IDLE), FLUSHING_TURNS)],
         end,
-        *(recovery(logn) + end for logn in (9, 10)),
-        *(opening(logn) for logn in (9, 10)),
-        *(crossing(level) for level in range(2, 11)),
+        *(recovery(logn, step_turns) + end for logn in (9, 10)),
+        *(opening(logn, step_turns) for logn in (9, 10)),
+        *(crossing(level, step_turns) for level in range(2, 11)),
     ]
     _, flushing, ending, *entries, _ = accumulate(map(len, runs), initial=0)
     table = [entry for run in runs for entry in run]
     table += end * (STEP_COUNT - len(table))
     return cpp.header(
         "generated/batch_steps.hpp",
-        f"constexpr int kStepTurns = {STEP_TURNS};\n"
-        f"constexpr int kReductionTurns = {REDUCTION_TURNS};\n"
+        f"constexpr int kStepTurns = {step_turns};\n"
+        f"constexpr int kReductionTurns = {reduction_turns};\n"
         f"constexpr uint32_t kBatchStepCount = {STEP_COUNT};\n"
         f"constexpr uint16_t kFlushingStep = {flushing};\n"
         f"constexpr uint16_t kEndStep = {ending};\n"

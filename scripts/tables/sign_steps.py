@@ -198,14 +198,14 @@ def durations(
     return [end - start for start, end in zip(starts, ends, strict=True)]
 
 
-def headers() -> dict[str, str]:
+def headers(distance: int = DISTANCE) -> dict[str, str]:
     closings = [closing(9), closing(10)]
     crossings = [crossing(level) for level in range(2, 11)]
     runs = [*crossings, opening(9), opening(10), *(steps for steps, _ in closings)]
     words: list[int] = []
     first_steps, second_indices, ticks = [], [], []
     for steps in runs:
-        lengths = durations(steps)
+        lengths = durations(steps, distance)
         first, *rest = (step.encoded(length) for step, length in zip(steps, lengths, strict=True))
         first_steps.append(first)
         second_indices.append(len(words))
@@ -219,7 +219,7 @@ def headers() -> dict[str, str]:
 
     return cpp.header(
         "generated/sign_steps.hpp",
-        f"constexpr int kStepDistance = {DISTANCE};\n"
+        f"constexpr int kStepDistance = {distance};\n"
         "// Run r crosses a node of level r + 2. Then come these, for degree 512 and then 1024.\n"
         f"constexpr uint32_t kOpeningRun = {len(crossings)};\n"
         f"constexpr uint32_t kClosingRun = {len(crossings) + 2};\n",

@@ -100,7 +100,8 @@ def timed(instructions: list[Instruction], last: Instruction, cycles: dict[str, 
     z1 = ("sample", polynomial(1, 1))
     readable: dict[tuple[str, int], int] = {z1: MEMORY_CYCLES}
     taken: set[tuple[str, int]] = set()
-    starts, free = [], 0
+    starts: list[int] = []
+    free = 0
     for each in instructions:
         ticks = range(each.step.count)
         waits = [readable.get(cell, 0) - t for t in ticks for cell in each.reads(t) if starts]
@@ -139,12 +140,12 @@ def table(cycles: dict[str, int]) -> tuple[list[Timetable], list[int]]:
     crossings = [timed(crossing(level), twig(int(level > 2)), cycles) for level in range(2, 10)]
     # The last z must be merged at once, while it is on its way out of the lanes.
     walk_end = timed(ascend(4, 0)[:1], end, cycles)
-    flushing = [(first_twig, FLUSHING_TICKS), (end, 1)]
+    flushing = [(first_twig, FLUSHING_TICKS * cycles["Horner"] // CYCLES["Horner"]), (end, 1)]
     return [*openings, *to_z1, *to_z0, *closings, walk_end, flushing, *crossings], lattice
 
 
-def headers() -> dict[str, str]:
-    runs, lattice = table(CYCLES)
+def headers(cycles: dict[str, int] = CYCLES) -> dict[str, str]:
+    runs, lattice = table(cycles)
     *entries, count = accumulate(map(len, runs), initial=0)
     assert count <= 256
     steps = [entry for run in runs for entry in run]
@@ -153,7 +154,7 @@ def headers() -> dict[str, str]:
     lead_in = replace(IDLE, count=1024).encoded(SHORTEST_STEP)
     return cpp.header(
         "generated/tree_steps.hpp",
-        "".join(f"constexpr int k{name}Cycles = {value};\n" for name, value in CYCLES.items())
+        "".join(f"constexpr int k{name}Cycles = {value};\n" for name, value in cycles.items())
         + f"constexpr uint32_t kTreeReductionTurns = {REDUCTION_TURNS};\n"
         f"constexpr uint32_t kTwigPoints = {TWIGS};\n"
         f"constexpr uint64_t kLeadInStep = 0x{lead_in:X}U;\n"

@@ -63,9 +63,10 @@ def write_overlay(folder, cores, monitors=True, divider=8):
         add_window(processor, core, "s_axi_control", instances.address(core))
         if monitors:
             name = f"{core}_monitor"
-            taps = dict.fromkeys(("control", "gmem0", "gmem1"), "MONITOR")
-            ports = {"s_axi_monitor": "SLAVE"} | taps
-            monitor = add_module(modules, name, "falcon-hls:hdl:core_monitor:1.0", ports)
+            ports = {"s_axi_monitor": "SLAVE"}
+            for bus in ("control", "gmem0", "gmem1"):
+                ports |= {f"s_axi_{bus}": "SLAVE", f"m_axi_{bus}": "MASTER"}
+            monitor = add_module(modules, name, "falcon-hls:hdl:monitor_shell:1.0", ports)
             add_window(processor, name, "s_axi_monitor", instances.monitor_address(core))
             add_pin(cell, "interrupt", "O", monitor, "core_interrupt")
             add_pin(monitor, "core_interrupt", "I", cell, "interrupt")

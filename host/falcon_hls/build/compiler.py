@@ -27,7 +27,7 @@ def cxx() -> list[str]:
 
 def program(name: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
     """Build the files, unless that was done before with the same contents, headers and flags."""
-    command = [*cxx(), *FLAGS, *flags]
+    command = [*cxx(), *(f"-I{tables}" for tables in sources.include_path()[:-1]), *FLAGS, *flags]
 
     def make(folder: Path) -> None:
         line = [*command, *map(str, files), "-o", str(folder / name)]

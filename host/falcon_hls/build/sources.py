@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import hlsflow
-from falcon_hls.spec.errors import FormatError
+from falcon_hls.spec.errors import FormatError, SetupError
 from hlsflow.cache import digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -62,9 +62,18 @@ def build_root() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "falcon-hls"
 
 
-def with_includes(sources: Iterable[Path], include_dirs: Sequence[Path] = (HLS,)) -> list[Path]:
+def include_path() -> list[Path]:
+    """hls/, after $FALCON_HLS_TABLES: a folder with tables for other pipeline depths."""
+    if not (tables := os.environ.get("FALCON_HLS_TABLES")):
+        return [HLS]
+    if not Path(tables, "generated").is_dir():
+        raise SetupError(f"FALCON_HLS_TABLES names {tables}, which has no folder generated/")
+    return [Path(tables).resolve(), HLS]
+
+
+def with_includes(sources: Iterable[Path], include_dirs: Sequence[Path] = ()) -> list[Path]:
     """The files, and every file that they reach by `#include "..."`."""
-    found = list(sources)
+    found, include_dirs = list(sources), include_dirs or include_path()
     for path in found:
         for name in _INCLUDE.findall(path.read_bytes()):
             places = ((folder / name.decode()).resolve() for folder in (path.parent, *include_dirs))

@@ -66,11 +66,11 @@ def encoded(step: Step, ticks: int) -> tuple[int, int]:
     )
 
 
-def run_tables(runs: Sequence[Sequence[Step]]) -> list[str]:
+def run_tables(runs: Sequence[Sequence[Step]], distance: int) -> list[str]:
     firsts, starts, ticks = [], [], []
     later: list[tuple[int, int]] = []
     for steps in runs:
-        lengths = sign_steps.durations(steps, DISTANCE)
+        lengths = sign_steps.durations(steps, distance)
         first, *rest = map(encoded, steps, lengths)
         firsts.append(first)
         starts.append(len(later))
@@ -94,7 +94,7 @@ def places(polynomials: Sequence[Polynomial]) -> list[int]:
     return [each.place for each in polynomials]
 
 
-def headers() -> dict[str, str]:
+def headers(distance: int = DISTANCE) -> dict[str, str]:
     branch = Branch()
     attempts = [Attempt(9, branch), Attempt(10, branch)]
     rows = lay_out(unrolled(attempts[0].events + attempts[1].events))
@@ -105,7 +105,7 @@ def headers() -> dict[str, str]:
     assert len(branch_runs) == TWIGS + 1
     return cpp.header(
         "generated/dyn_steps.hpp",
-        f"constexpr int kDynStepDistance = {DISTANCE};\n"
+        f"constexpr int kDynStepDistance = {distance};\n"
         "// With one more that is never written.\n"
         f"constexpr uint32_t kPoolRows = {rows + 1};\n"
         f"constexpr uint32_t kBranchTwigs = {TWIGS};\n"
@@ -146,5 +146,5 @@ def headers() -> dict[str, str]:
             places([quartet.outputs[0] for quartet in branch.quartets]),
             "What it writes.",
         ),
-        *run_tables([leg.steps for leg in branch_runs + legs]),
+        *run_tables([leg.steps for leg in branch_runs + legs], distance),
     )
