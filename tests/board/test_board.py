@@ -12,7 +12,7 @@ from pynq.pl_server import global_state
 
 from board.overlay_description import write_overlay
 from board.simulated_device import IO_PLL_AT_1000_MHZ, SimulatedDevice
-from falcon_hls import Falcon, reference
+from falcon_hls import Falcon, cli, reference
 from falcon_hls.checks import kat
 from falcon_hls.hardware.backends import board_lock
 from falcon_hls.spec import instances
@@ -138,6 +138,15 @@ def test_threads_and_two_devices_share_the_cores(verifier):
 
         with ThreadPoolExecutor(4) as pool:
             assert list(pool.map(job, range(24))) == [count % 3 != 0 for count in range(24)]
+
+
+def test_selftest_checks_each_instance_and_the_clock(overlay, monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("FALCON_HLS_OVERLAY", str(overlay("verify", "verify_1")))
+    options = ["--backend=board", "--count=1", "--degree=512", f"--out={tmp_path / 'out.zip'}"]
+    assert cli.main(["selftest", *options]) == 0
+    shown = capsys.readouterr().out
+    assert "pass  verify_1        Falcon-512 answers" in shown
+    assert "built for 187.5 MHz, set to 187.5" in shown
 
 
 def test_the_call_after_a_timeout_works(verifier):

@@ -28,6 +28,7 @@ COMMANDS = {
     "bench": "measure cycles and time",
     "report": "report resources, clock and speed beside the published designs",
     "sweep": "build and measure a core over its parameters and the clock",
+    "selftest": "check a new board, and write an archive for a report or a bug report",
     "doctor": "check the tools and the board",
 }
 

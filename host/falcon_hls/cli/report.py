@@ -11,6 +11,7 @@ from falcon_hls.build import sources
 from falcon_hls.cli import campaign, tables
 from falcon_hls.cli.console import printable
 from falcon_hls.report import (
+    archive,
     baseline,
     breakdown,
     compare,
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--out", type=Path, metavar="DIR", help="also write report.{html,md,json,csv} there")
     mode("--compare", nargs=2, type=Path, metavar=("A", "B"), help="two earlier --out folders")
+    mode("--selftest", type=Path, metavar="ZIP", help="an archive of `falcon-hls selftest`")
 
 
 def _to_json(report: Report) -> dict[str, Any]:
@@ -102,7 +104,20 @@ def _compare(before: Path, after: Path, as_json: bool) -> int:
     return 0
 
 
+def _show_selftest(path: Path, as_json: bool) -> int:
+    report, log = archive.read(path)
+    if as_json:
+        print(json.dumps(report.to_json() | {"selftest": log.splitlines()}, indent=1))
+        return 0
+    print(*map(printable, log.splitlines()), sep="\n")
+    for backend in filter(report.has, ("board", "rtl", "csim")):
+        tables.show(sections.of_bench(report, backend)[:1])
+    return 0
+
+
 def run(args: argparse.Namespace) -> int:
+    if args.selftest:
+        return _show_selftest(args.selftest, args.json)
     if args.compare:
         return _compare(args.compare[0], args.compare[1], args.json)
     report = _gather(args)

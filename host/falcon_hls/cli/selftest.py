@@ -1,0 +1,108 @@
+"""`falcon-hls selftest`."""
+
+import argparse
+import contextlib
+import functools
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from falcon_hls import __version__
+from falcon_hls.bench import software
+from falcon_hls.bench.meter import Meter, Sample
+from falcon_hls.bench.workloads import Job
+from falcon_hls.checks import selftest
+from falcon_hls.cli import console
+from falcon_hls.hardware.backends import open_backend
+from falcon_hls.report import archive
+from falcon_hls.report.model import Key, Report
+from falcon_hls.spec import instances
+from falcon_hls.spec.cores import DEFAULT_CORES, degrees_of
+from falcon_hls.spec.errors import FalconError, FormatError
+from falcon_hls.spec.interface import DEGREES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--core", nargs="+", action="extend", help="as verify:2 (default: the overlay's cores)")
+    add("--degree", nargs="+", type=int, choices=DEGREES, default=DEGREES)
+    add("--count", type=console.positive, help="answers and timings of each (default: 10; rtl: 1)")
+    add("--out", type=Path, default=Path("falcon-selftest.zip"), help="default: %(default)s")
+    console.add_device_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.out.is_dir() or not args.out.parent.is_dir():
+        raise FormatError(f"{args.out} must name a file in a folder that exists")
+    options = console.backend_options(args)
+    if args.core or args.backend != "board":
+        options["cores"] = instances.spelled(instances.parse(args.core or DEFAULT_CORES))
+    report = Report([args.preset], [], tools={args.backend: software.machine()})
+    lines = [
+        f"falcon-hls {__version__} on {args.backend}, preset {args.preset}, "
+        f"Python {platform.python_version()}, {platform.system()} {platform.release()}"
+    ]
+    console.say(lines[0])
+    failures = 0
+    for subject, check, passed, note in _outcomes(args, options, report):
+        failures += not passed
+        lines.append(f"{'pass' if passed else 'FAIL'}  {subject:<15} {check:<20} {note}")
+        console.say(lines[-1])
+    lines.append(f"{failures} of {len(lines) - 1} checks fail" if failures else "all checks pass")
+    archive.write(args.out, report, "\n".join(lines) + "\n")
+    console.say(f"{lines[-1]}; wrote {args.out}, which holds no secret")
+    return console.EXIT_INVALID if failures else 0
+
+
+def _outcomes(
+    args: argparse.Namespace, options: dict[str, Any], report: Report
+) -> Iterator[selftest.Outcome]:
+    try:
+        backend: Any = open_backend(args.backend, **options)
+    except FalconError as error:
+        yield selftest.Outcome("device", "opens", False, str(error))
+        return
+    count = args.count or (1 if args.backend == "rtl" else 10)
+    samples: list[Sample] = []
+
+    def timings(core: str, degree: int) -> str:
+        one: Any = selftest.OneInstance(backend, core)
+        meter = Meter(one)
+        with meter.device:
+            measured = [meter.measure(Job(core, degree, number)) for number in range(count)]
+        samples.extend(measured)
+        figures = _figures(args.backend, measured)
+        for metric, value in figures.items():
+            report.add(Key(args.backend, args.preset, core, degree, metric), value, stale=False)
+        units = {"cycles_mean": "cycles", "call_us": "µs a call"}
+        return ", ".join(f"{figures[key]:,.0f} {units[key]}" for key in units if key in figures)
+
+    with contextlib.closing(backend):
+        for name in backend.instance_names:
+            passed = True
+            for outcome in selftest.check_instance(backend, name, args.degree, count):
+                passed &= outcome.passed
+                yield outcome
+            if passed and name == instances.core_of(name):
+                report.cores.append(name)
+                for degree in sorted({*degrees_of(name)} & {*args.degree}):
+                    timed = functools.partial(timings, name, degree)
+                    yield selftest.attempt(name, f"Falcon-{degree} timings", timed)
+        if args.backend == "board":
+            clocks = backend.clock_mhz, backend.design_mhz
+            yield selftest.attempt(
+                "device", "clock", lambda: selftest.check_clock(*clocks, samples)
+            )
+
+
+def _figures(backend: str, samples: list[Sample]) -> dict[str, float]:
+    figures: dict[str, float] = {"runs": len(samples)}
+    if backend != "csim":
+        cycles = [sample["cycles"] for sample in samples]
+        figures |= {"cycles_min": min(cycles), "cycles_max": max(cycles)}
+        figures["cycles_mean"] = fmean(cycles)
+    if backend != "rtl":
+        figures["call_us"] = 1e6 * fmean(sample["seconds"] for sample in samples)
+    return figures
