@@ -78,18 +78,21 @@ static void clear_arguments(const core_port* port) {
   }
 }
 
-static int start_and_wait(const core_port* port, uint64_t cycle_limit) {
+static void start_core(const core_port* port) {
   put(port, port->control + FALCON_HLS_GLOBAL_INTERRUPT_ENABLE, 1);
   put(port, port->control + FALCON_HLS_INTERRUPT_ENABLE, 1);
   put(port, port->control + FALCON_HLS_CONTROL, FALCON_HLS_AP_START);
   complete_writes(port);
-  for (;;) {
-    const uint32_t status = monitor_status(port);
-    if (status & (FALCON_HLS_FLAG_READ_ERROR | FALCON_HLS_FLAG_WRITE_ERROR)) {
-      return FALCON_HLS_BUS_ERROR;
-    }
-    if (!(status & FALCON_HLS_FLAG_RUNNING)) break;
-    if (job_cycles(port) >= cycle_limit) return FALCON_HLS_TIMEOUT;
+}
+
+/* FALCON_HLS_OK once the core is done, and its interrupt cleared. */
+static int poll_core(const core_port* port, uint64_t cycle_limit) {
+  const uint32_t status = monitor_status(port);
+  if (status & (FALCON_HLS_FLAG_READ_ERROR | FALCON_HLS_FLAG_WRITE_ERROR)) {
+    return FALCON_HLS_BUS_ERROR;
+  }
+  if (status & FALCON_HLS_FLAG_RUNNING) {
+    return job_cycles(port) >= cycle_limit ? FALCON_HLS_TIMEOUT : FALCON_HLS_BUSY;
   }
   if (!(get(port, port->control + FALCON_HLS_CONTROL) & FALCON_HLS_AP_DONE)) {
     return FALCON_HLS_BUS_ERROR; /* something else has reset the core */
@@ -109,7 +112,10 @@ static int recover(const core_port* port) {
     if (polls == STOP_POLLS) return FALCON_HLS_STUCK;
   }
   clear_arguments(port);
-  return start_and_wait(port, WIPE_CYCLES) == FALCON_HLS_OK ? FALCON_HLS_OK : FALCON_HLS_STUCK;
+  start_core(port);
+  int result = FALCON_HLS_BUSY;
+  while (result == FALCON_HLS_BUSY) result = poll_core(port, WIPE_CYCLES);
+  return result == FALCON_HLS_OK ? FALCON_HLS_OK : FALCON_HLS_STUCK;
 }
 
 static void flush_workspace(const falcon_hls_platform* platform, size_t size) {
@@ -197,36 +203,77 @@ static void fetch(const falcon_hls_platform* platform, const falcon_hls_argument
   }
 }
 
-int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
-                   const falcon_hls_argument* arguments, size_t argument_count) {
+int falcon_hls_start(falcon_hls_device* device, enum falcon_hls_core core,
+                     const falcon_hls_argument* arguments, size_t argument_count) {
   const falcon_hls_platform* platform = &device->platform;
   if ((unsigned)core >= FALCON_HLS_ALL_CORE_COUNT || !platform->control[core]) {
     return FALCON_HLS_NO_CORE;
   }
   if (device->stuck) return FALCON_HLS_STUCK;
+  if (device->job.is_running) return FALCON_HLS_BUSY;
   uint64_t used = 0;
+  size_t fetched = 0;
   for (size_t i = 0; i < argument_count; ++i) {
     const uint64_t bytes = footprint(&arguments[i]);
     if (bytes && !arguments[i].input && !arguments[i].output) return FALCON_HLS_NULL_BUFFER;
+    if (arguments[i].output) fetched = argument_count;
     used += bytes;
   }
   if (used > at_most(platform->workspace_size, INT32_MAX)) return FALCON_HLS_BAD_WORKSPACE;
 
   const core_port port = port_of(platform, (int)core);
   load(&port, arguments, argument_count);
-  int result = start_and_wait(&port, device->cycle_limit);
-  if (result == FALCON_HLS_OK) {
-    const uint32_t word = get(&port, port.control + FALCON_HLS_RETURN);
-    result = (int)(word & 0xFF);
-    device->last_detail = word >> 8;
-    device->last_cycles = job_cycles(&port);
-    if (result == FALCON_HLS_OK) fetch(platform, arguments, argument_count, (size_t)used);
-  } else if (recover(&port) != FALCON_HLS_OK) {
-    device->stuck = 1;
-    result = FALCON_HLS_STUCK;
-  }
-  wipe_workspace(platform, (size_t)used);
+  start_core(&port);
+  const falcon_hls_job job = {1, core, fetched ? arguments : NULL, fetched, (size_t)used};
+  device->job = job;
+  return FALCON_HLS_OK;
+}
+
+static int end_job(falcon_hls_device* device, int result) {
+  wipe_workspace(&device->platform, device->job.workspace_used);
+  memset(&device->job, 0, sizeof device->job);
   return result;
+}
+
+static int abandon_job(falcon_hls_device* device, int result) {
+  const core_port port = port_of(&device->platform, (int)device->job.core);
+  device->stuck = recover(&port) != FALCON_HLS_OK;
+  return end_job(device, device->stuck ? FALCON_HLS_STUCK : result);
+}
+
+int falcon_hls_poll(falcon_hls_device* device) {
+  const falcon_hls_job* job = &device->job;
+  if (!job->is_running) return FALCON_HLS_NO_JOB;
+  const core_port port = port_of(&device->platform, (int)job->core);
+  const int progress = poll_core(&port, device->cycle_limit);
+  if (progress == FALCON_HLS_BUSY) return progress;
+  if (progress != FALCON_HLS_OK) return abandon_job(device, progress);
+
+  const uint32_t word = get(&port, port.control + FALCON_HLS_RETURN);
+  const int result = (int)(word & 0xFF);
+  device->last_detail = word >> 8;
+  device->last_cycles = job_cycles(&port);
+  if (result == FALCON_HLS_OK && job->argument_count) {
+    fetch(&device->platform, job->arguments, job->argument_count, job->workspace_used);
+  }
+  return end_job(device, result);
+}
+
+int falcon_hls_cancel(falcon_hls_device* device) {
+  return device->job.is_running ? abandon_job(device, FALCON_HLS_OK) : FALCON_HLS_NO_JOB;
+}
+
+/* The result of the job whose start gave `started`. */
+static int wait_for(falcon_hls_device* device, int started) {
+  if (started != FALCON_HLS_OK) return started;
+  int result = FALCON_HLS_BUSY;
+  while (result == FALCON_HLS_BUSY) result = falcon_hls_poll(device);
+  return result;
+}
+
+int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
+                   const falcon_hls_argument* arguments, size_t argument_count) {
+  return wait_for(device, falcon_hls_start(device, core, arguments, argument_count));
 }
 
 int falcon_hls_keygen(falcon_hls_device* device, uint32_t degree, const void* seed, size_t seed_len,
@@ -330,7 +377,10 @@ int falcon_hls_sign(falcon_hls_device* device, const falcon_hls_signer* signer, 
       SCALAR(FALCON_HLS_SIGN_TREE_FORMAT, (size_t)format),
       OUTPUT(FALCON_HLS_SIGN_TREE_SIGNATURE, buffers.slot, sizeof buffers.slot),
   };
-  result = falcon_hls_run(device, FALCON_HLS_SIGN_TREE, arguments, COUNT(arguments));
+  /* The two cores have the same registers. */
+  const enum falcon_hls_core core =
+      device->platform.control[FALCON_HLS_SIGN_TREE] ? FALCON_HLS_SIGN_TREE : FALCON_HLS_SIGN_BATCH;
+  result = falcon_hls_run(device, core, arguments, COUNT(arguments));
   return end_signing(device, result, &buffers, signer, message, message_len, signature,
                      signature_len);
 }
@@ -369,6 +419,38 @@ int falcon_hls_verify(falcon_hls_device* device, const void* public_key, size_t 
       INPUT(FALCON_HLS_VERIFY_SIGNATURE, signature, signature_len),
   };
   return falcon_hls_run(device, FALCON_HLS_VERIFY, arguments, COUNT(arguments));
+}
+
+int falcon_hls_start_verify_at(falcon_hls_device* device, const void* public_key,
+                               size_t public_key_len, uint64_t message_address, size_t message_len,
+                               const void* signature, size_t signature_len) {
+  if (message_address % FALCON_HLS_BEAT_BYTES) return FALCON_HLS_MISALIGNED;
+  if (message_len > FALCON_HLS_MAX_MESSAGE_BYTES) return FALCON_HLS_BAD_MESSAGE_LENGTH;
+  if (public_key_len > FALCON_HLS_PUBLIC_KEY_BYTES_1024) return FALCON_HLS_BAD_KEY_LENGTH;
+  if (signature_len > FALCON_HLS_SIGNATURE_SLOT_BYTES) return FALCON_HLS_BAD_SIGNATURE_LENGTH;
+  const falcon_hls_argument arguments[] = {
+      INPUT(FALCON_HLS_VERIFY_PUBLIC_KEY, public_key, public_key_len),
+      INPUT(FALCON_HLS_VERIFY_SIGNATURE, signature, signature_len),
+      SCALAR(FALCON_HLS_VERIFY_MESSAGE, (uint32_t)message_address),
+      SCALAR(FALCON_HLS_VERIFY_MESSAGE + 4, (uint32_t)(message_address >> 32)),
+      SCALAR(FALCON_HLS_VERIFY_MESSAGE_LEN, message_len),
+  };
+  /* The key and the signature would be copied over an image that lay there. */
+  const uint64_t used_from = device->platform.workspace_address;
+  const uint64_t used_to = used_from + footprint(&arguments[0]) + footprint(&arguments[2]);
+  const uint64_t last = message_address + message_len - 1;
+  if (message_len && (last < message_address || (message_address < used_to && last >= used_from))) {
+    return FALCON_HLS_BAD_ADDRESS;
+  }
+  return falcon_hls_start(device, FALCON_HLS_VERIFY, arguments, COUNT(arguments));
+}
+
+int falcon_hls_verify_at(falcon_hls_device* device, const void* public_key, size_t public_key_len,
+                         uint64_t message_address, size_t message_len, const void* signature,
+                         size_t signature_len) {
+  return wait_for(device,
+                  falcon_hls_start_verify_at(device, public_key, public_key_len, message_address,
+                                             message_len, signature, signature_len));
 }
 
 /* Fills in the token, but for its certificate. */
@@ -471,9 +553,10 @@ int falcon_hls_verify_online(falcon_hls_device* device, const void* public_key,
 
 const char* falcon_hls_result_name(int result) {
   static const char* const statuses[] = FALCON_HLS_STATUS_NAMES;
-  static const char* const errors[] = {"NO_CORE",       "WRONG_HARDWARE", "STALE_HARDWARE",
-                                       "BAD_WORKSPACE", "TIMEOUT",        "BUS_ERROR",
-                                       "STUCK",         "FAULT",          "NULL_BUFFER"};
+  static const char* const errors[] = {
+      "NO_CORE",     "WRONG_HARDWARE", "STALE_HARDWARE", "BAD_WORKSPACE", "TIMEOUT",
+      "BUS_ERROR",   "STUCK",          "FAULT",          "NULL_BUFFER",   "MISALIGNED",
+      "BAD_ADDRESS", "BUSY",           "NO_JOB"};
   if (result >= 0 && (size_t)result < COUNT(statuses)) return statuses[result];
   if (result < 0 && result >= -(int)COUNT(errors)) return errors[-result - 1];
   return "UNKNOWN";

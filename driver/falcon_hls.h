@@ -231,6 +231,17 @@ enum falcon_hls_status {
   0x0FF5D1F9U, \
   0x416069A7U, \
 }
+#define FALCON_HLS_CORE_NAMES { \
+  "keygen", \
+  "expand_sk", \
+  "sign_tree", \
+  "verify", \
+  "sign_dyn", \
+  "presign", \
+  "sign_online", \
+  "verify_online", \
+  "sign_batch", \
+}
 #define FALCON_HLS_STATUS_NAMES { \
   "OK", \
   "SIGNATURE_MISMATCH", \
@@ -274,8 +285,15 @@ enum falcon_hls_error {
   FALCON_HLS_BUS_ERROR = -6,      /* likewise */
   FALCON_HLS_STUCK = -7,          /* the core cannot be stopped: never free the workspace */
   FALCON_HLS_FAULT = -8,          /* a fresh signature failed verification, and was withheld */
-  FALCON_HLS_NULL_BUFFER = -9     /* a null pointer with a length */
+  FALCON_HLS_NULL_BUFFER = -9,    /* a null pointer with a length */
+  FALCON_HLS_MISALIGNED = -10,    /* a bus address is no multiple of 16 */
+  FALCON_HLS_BAD_ADDRESS = -11,   /* an image overlaps the job's workspace, or wraps around */
+  FALCON_HLS_BUSY = -12,          /* a job was started, and falcon_hls_poll has not ended it yet */
+  FALCON_HLS_NO_JOB = -13         /* there is nothing to poll or to cancel */
 };
+
+/* All the workspace that falcon_hls_verify_at needs, for any key, image and signature. */
+#define FALCON_HLS_VERIFY_AT_WORKSPACE_BYTES 4096U
 
 typedef struct {
   /* Where the processor sees each core and its monitor. 0 for a core that is absent. */
@@ -298,12 +316,31 @@ typedef struct {
   void* context;
 } falcon_hls_platform;
 
+/* One argument of a core's top function: a scalar, or a buffer of `value` bytes. */
+typedef struct {
+  uint32_t offset;
+  int is_buffer;
+  size_t value;
+  const void* input;
+  void* output;
+} falcon_hls_argument;
+
+/* The driver's own record of a job that has been started. */
+typedef struct {
+  int is_running;
+  enum falcon_hls_core core;
+  const falcon_hls_argument* arguments;
+  size_t argument_count; /* 0 if there is no output to fetch */
+  size_t workspace_used;
+} falcon_hls_job;
+
 typedef struct {
   falcon_hls_platform platform;
   uint64_t cycle_limit; /* a longer job is stopped; the caller may change this */
   uint64_t last_cycles; /* of the core that the last call is named for */
   uint32_t last_detail; /* the 24 bits above the status */
   int stuck;
+  falcon_hls_job job;
 } falcon_hls_device;
 
 /* Checks that each core is where the platform says, and of this interface version. */
@@ -330,7 +367,8 @@ typedef struct {
   size_t public_key_len;
 } falcon_hls_signer;
 
-/* The nonce (FALCON_HLS_NONCE_BYTES) and the seed must be random and never used again. */
+/* The nonce (FALCON_HLS_NONCE_BYTES) and the seed must be random and never used again. It runs on
+ * sign_tree or, without that, on sign_batch. */
 int falcon_hls_sign(falcon_hls_device* device, const falcon_hls_signer* signer, const void* message,
                     size_t message_len, const void* nonce, const void* seed, size_t seed_len,
                     enum falcon_hls_format format, void* signature, size_t* signature_len);
@@ -346,6 +384,51 @@ int falcon_hls_sign_dyn(falcon_hls_device* device, const void* private_key, size
 int falcon_hls_verify(falcon_hls_device* device, const void* public_key, size_t public_key_len,
                       const void* message, size_t message_len, const void* signature,
                       size_t signature_len);
+
+/* Verifies a message where it lies, and copies none of it. `message_address` is where the core sees
+ * it, a multiple of 16; the core reads on to the next such multiple. The caller flushes the message
+ * from the cache first, and lets nothing change it between this call and its use. */
+int falcon_hls_verify_at(falcon_hls_device* device, const void* public_key, size_t public_key_len,
+                         uint64_t message_address, size_t message_len, const void* signature,
+                         size_t signature_len);
+
+/* Only starts that. FALCON_HLS_OK is no verdict here: falcon_hls_poll gives it. */
+int falcon_hls_start_verify_at(falcon_hls_device* device, const void* public_key,
+                               size_t public_key_len, uint64_t message_address, size_t message_len,
+                               const void* signature, size_t signature_len);
+
+/* The batch calls are in falcon_hls_batch.c. They cut a batch into as many jobs as the workspace
+ * demands, and give every item a `result` of its own. They return FALCON_HLS_OK if every item has
+ * that result, and otherwise the first result that differs. */
+typedef struct {
+  const void* message;
+  size_t message_len;
+  const void* signature;
+  size_t signature_len;
+  const void* public_key; /* read only if the batch has no key of its own */
+  size_t public_key_len;
+  int result;
+} falcon_hls_verify_item;
+
+/* With `public_key` NULL, each item is checked against its own key. */
+int falcon_hls_verify_many(falcon_hls_device* device, const void* public_key, size_t public_key_len,
+                           falcon_hls_verify_item* items, size_t count);
+
+typedef struct {
+  const void* message;
+  size_t message_len;
+  const void* nonce;
+  const void* seed;
+  size_t seed_len;
+  void* signature;
+  size_t signature_len; /* the room on entry, and the length on success */
+  int result;
+} falcon_hls_sign_item;
+
+/* Gives falcon_hls_sign's bytes, and checks them as it does. It runs on sign_batch or, without
+ * that, on sign_tree. */
+int falcon_hls_sign_many(falcon_hls_device* device, const falcon_hls_signer* signer,
+                         enum falcon_hls_format format, falcon_hls_sign_item* items, size_t count);
 
 /* Online/offline Falcon-512: experimental, without a formal proof, and not standard Falcon. The
  * caller answers for two rules that this driver cannot keep. A token signs once: no copy of it may
@@ -382,18 +465,21 @@ int falcon_hls_verify_online(falcon_hls_device* device, const void* public_key,
                              size_t public_key_len, const void* message, size_t message_len,
                              const void* signature, size_t signature_len);
 
-/* One argument of a core's top function: a scalar, or a buffer of `value` bytes. */
-typedef struct {
-  uint32_t offset;
-  int is_buffer;
-  size_t value;
-  const void* input;
-  void* output;
-} falcon_hls_argument;
-
-/* Runs any job, such as a batch. Arguments that are not given are 0. */
+/* Runs any job. Arguments that are not given are 0. */
 int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
                    const falcon_hls_argument* arguments, size_t argument_count);
+
+/* Starts a job and returns at once. The inputs have been copied by then; if there is an output, it
+ * and `arguments` must last until the job ends. A device has one job at a time. To run cores side
+ * by side, open a device for each, with a workspace of its own. */
+int falcon_hls_start(falcon_hls_device* device, enum falcon_hls_core core,
+                     const falcon_hls_argument* arguments, size_t argument_count);
+
+/* FALCON_HLS_BUSY while the job runs. Then, once, its result, with the outputs written. */
+int falcon_hls_poll(falcon_hls_device* device);
+
+/* Stops the job, and wipes the core and the workspace. No output is written. */
+int falcon_hls_cancel(falcon_hls_device* device);
 
 /* The name of any result of these functions. */
 const char* falcon_hls_result_name(int result);

@@ -93,6 +93,7 @@ def c_section() -> str:
                     f"0x{last.offset + last.bits // 8:02X}U" for last in last_arguments
                 ),
                 "INTERFACE_VERSIONS": _initialiser(f"0x{version:08X}U" for version in versions),
+                "CORE_NAMES": _initialiser(f'"{core}"' for core in CORES),
                 "STATUS_NAMES": _initialiser(f'"{status.name}"' for status in Status),
             }
         ),

@@ -2,10 +2,9 @@
 
 import ctypes
 import os
-import struct
 import subprocess
 import sys
-from ctypes import CFUNCTYPE, byref, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import c_size_t
 
 import pytest
 
@@ -13,137 +12,17 @@ from falcon_hls import reference
 from falcon_hls.build import compiler, sources
 from falcon_hls.checks import kat
 from falcon_hls.spec import instances, online
-from falcon_hls.spec.cores import CORES, ONLINE_CORES
-from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, TOKEN_STATE_BYTES
+from falcon_hls.spec.cores import ONLINE_CORES
 from falcon_hls.spec.monitor import Register
 from online import model
-from rtl import jobs, soc
-
-SOURCE = sources.CHECKOUT / "driver" / "falcon_hls.c"
-STRICT = ("-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
-WORKSPACE_BYTES = 1 << 18
-TOKEN_BYTES = online.ONLINE_PART_OFFSET + TOKEN_STATE_BYTES
-QUICK_TOKEN_KEY = 1
-
-ADDRESSES = c_size_t * len(CORES)
-CACHE_HOOK = CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)
-READ_HOOK = CFUNCTYPE(c_uint32, c_void_p, c_size_t)
-WRITE_HOOK = CFUNCTYPE(None, c_void_p, c_size_t, c_uint32)
-
-
-class Platform(ctypes.Structure):
-    _fields_ = (
-        *(("control", ADDRESSES), ("monitor", ADDRESSES)),
-        *(("workspace", c_void_p), ("workspace_address", c_uint64), ("workspace_size", c_size_t)),
-        *(("flush", CACHE_HOOK), ("invalidate", CACHE_HOOK)),
-        *(("read", READ_HOOK), ("write", WRITE_HOOK), ("context", c_void_p)),
-    )
-
-
-class Device(ctypes.Structure):
-    _fields_ = (
-        *(("platform", Platform), ("cycle_limit", c_uint64), ("last_cycles", c_uint64)),
-        *(("last_detail", c_uint32), ("stuck", c_int)),
-    )
-
-
-class Signer(ctypes.Structure):
-    _fields_ = (
-        *(("expanded_key", c_char_p), ("expanded_key_len", c_size_t)),
-        *(("public_key", c_char_p), ("public_key_len", c_size_t)),
-    )
-
-
-def given(data):
-    return data, c_size_t(len(data))
-
-
-class Driver:
-    """Each method returns the result's name, then the outputs. The workspace is a cache."""
-
-    def __init__(self, library, system):
-        self.library = library
-        self.system = system
-        self.device = Device()
-        self.cache = bytearray(b"\xee" * WORKSPACE_BYTES)
-        self.base = ctypes.addressof(ctypes.c_char.from_buffer(self.cache))
-        present = [core in system.simulators for core in CORES]
-        self.platform = Platform(
-            tuple(instances.address(c) * on for c, on in zip(CORES, present, strict=True)),
-            tuple(instances.monitor_address(core) for core in CORES),
-            *(self.base, soc.DDR_ADDRESS, WORKSPACE_BYTES),
-            CACHE_HOOK(lambda _, at, size: self.copy(self.cache, system.ddr, at, size)),
-            CACHE_HOOK(lambda _, at, size: self.copy(system.ddr, self.cache, at, size)),
-            READ_HOOK(lambda _, address: system.read(address)),
-            WRITE_HOOK(lambda _, address, value: system.write(address, value)),
-        )
-
-    def copy(self, source, target, address, size):
-        part = slice(address - self.base, address - self.base + size)
-        target[part] = source[part]
-
-    def call(self, name, *arguments, rooms=()):
-        outputs = [(ctypes.create_string_buffer(room), c_size_t(room)) for room in rooms]
-        tail = [part for data, length in outputs for part in (data, byref(length))]
-        code = getattr(self.library, f"falcon_hls_{name}")(byref(self.device), *arguments, *tail)
-        result = self.library.falcon_hls_result_name(code).decode()
-        if result != "OK":
-            assert not any(any(data.raw) for data, _ in outputs)
-            return result
-        return (result, *(data.raw[: size.value] for data, size in outputs)) if rooms else result
-
-    def open(self):
-        return self.call("open", byref(self.platform))
-
-    def keygen(self, degree, seed):
-        return self.call("keygen", degree, *given(seed), rooms=(2000, 3000))
-
-    def expand(self, private_key, room=SIZES[1024].expanded_key):
-        return self.call("expand", *given(private_key), rooms=(room, 2000))
-
-    def sign(self, key, public_key, record, format="compressed", room=SIGNATURE_SLOT_BYTES):
-        signer = byref(Signer(*given(key), *given(public_key)))
-        inputs = *given(record.message), record.nonce, *given(record.sign_seed)
-        return self.call("sign", signer, *inputs, FORMATS.index(format), rooms=(room,))
-
-    def sign_dyn(self, private_key, record):
-        inputs = *given(private_key), *given(record.message), record.nonce, *given(record.sign_seed)
-        return self.call("sign_dyn", *inputs, 0, rooms=(SIGNATURE_SLOT_BYTES,))
-
-    def presign(self, record):
-        """The result's name, and the token."""
-        signer = Signer(*given(reference.expand(record.private_key)), *given(record.public_key))
-        token = ctypes.create_string_buffer(b"\xee" * TOKEN_BYTES, TOKEN_BYTES)
-        # This key seed's first candidate is accepted.
-        entropy = struct.pack("<I44x", QUICK_TOKEN_KEY) + bytes(range(136))
-        return self.call("presign", byref(signer), entropy, token), token
-
-    def sign_online(self, token, public_key, message, nonce, room=online.MAX_SIGNATURE_BYTES):
-        inputs = *given(public_key), *given(message), nonce
-        return self.call("sign_online", token, *inputs, rooms=(room,))
-
-    def verify_online(self, *inputs):
-        return self.call("verify_online", *(part for data in inputs for part in given(data)))
-
-    def verify(self, record, message=None):
-        inputs = record.public_key, record.message if message is None else message, record.signature
-        return self.call("verify", *(part for data in inputs for part in given(data)))
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    path = tmp_path_factory.mktemp("driver") / "driver.so"
-    options = ["-x", "c", "-std=c99", "-O2", *STRICT, "-shared", "-fPIC"]
-    subprocess.run([*compiler.cxx(), *options, SOURCE, "-o", path], check=True)
-    loaded = ctypes.CDLL(str(path))
-    loaded.falcon_hls_result_name.restype = c_char_p
-    return loaded
+from rtl import c_driver, jobs, soc
+from rtl.c_driver import SOURCE, STRICT, TOKEN_BYTES, WORKSPACE_BYTES, Driver
 
 
 @pytest.fixture
-def connect(library, preset):
+def connect(preset):
     def opened(*cores):
-        driver = Driver(library, soc.Soc(cores, preset))
+        driver = Driver(c_driver.load(), soc.Soc(cores, preset))
         assert driver.open() == "OK"
         return driver
 
@@ -280,3 +159,52 @@ def test_other_hardware_is_refused(connect, record, register, result):
     driver.system.overrides[instances.monitor_address("verify") + register] = 1
     assert driver.open() == result
     assert driver.verify(record) == "NO_CORE"
+
+
+def lay_image(driver, record, image):
+    """Leaves the driver 4 KiB, with the image behind them. Returns verify_at's arguments."""
+    driver.platform.workspace_size = 4096
+    assert driver.open() == "OK"
+    driver.system.ddr[4096 : 4096 + len(image) + 16] = image + b"\xff" * 16
+    signature = reference.sign(record.private_key, image, record.nonce, record.sign_seed, "ct")
+    return record.public_key, soc.DDR_ADDRESS + 4096, len(image), signature
+
+
+@pytest.mark.parametrize("size", [0, 1, 20_001])
+def test_an_image_is_verified_where_it_lies(connect, degree, size):
+    driver, image = connect("verify"), os.urandom(size)
+    key, address, _, signature = lay_image(driver, kat.records(degree)[0], image)
+    assert driver.verify_at(key, address, size, signature) == "OK"
+    assert driver.verify_at(key, address, size + 1, signature) == "SIGNATURE_MISMATCH"
+    assert driver.system.ddr[: 4096 + size] == bytes(4096) + image
+    assert not any(driver.cache)
+
+
+def test_a_bad_place_for_an_image_is_named(connect, record):
+    driver = connect("verify")
+    key, address, size, signature = lay_image(driver, record, bytes(100))
+    for skew in (1, 4, 8):
+        assert driver.verify_at(key, address + skew, size, signature) == "MISALIGNED"
+    for place in (soc.DDR_ADDRESS - 96, soc.DDR_ADDRESS + 1712, (1 << 64) - 96):
+        assert driver.verify_at(key, place, size, signature) == "BAD_ADDRESS"
+    assert driver.verify_at(key, address, (1 << 32) + size, signature) == "BAD_MESSAGE_LENGTH"
+    assert driver.verify_at(key, address, size, bytes(5000)) == "BAD_SIGNATURE_LENGTH"
+    assert driver.verify_at(bytes(5000), address, size, signature) == "BAD_KEY_LENGTH"
+    driver.system.fail_ddr()
+    assert driver.verify_at(key, address, size, signature) == "BUS_ERROR"
+
+
+def test_a_started_job_is_polled_to_its_end_or_cancelled(connect, record):
+    driver = connect("verify")
+    job = lay_image(driver, record, bytes(40_000))
+    assert driver.call("poll") == driver.call("cancel") == "NO_JOB"
+    assert driver.verify_at(*job, "start_verify_at") == "OK"
+    assert driver.call("poll") == driver.verify(record) == "BUSY"
+    while (result := driver.call("poll")) == "BUSY":
+        pass
+    assert (result, driver.call("poll")) == ("OK", "NO_JOB")
+
+    assert driver.verify_at(*job, "start_verify_at") == "OK"
+    assert (driver.call("cancel"), driver.call("poll")) == ("OK", "NO_JOB")
+    assert not any(driver.cache)
+    assert driver.verify(record) == "OK"

@@ -1,0 +1,22 @@
+/* How NIST's API gets its device. device.c does this on Linux; on bare metal, the program does. */
+#ifndef FALCON_HLS_NIST_H
+#define FALCON_HLS_NIST_H
+
+#include "falcon_hls.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An open device for a job on a message of this length, or NULL. No other call gets one until it is
+ * released. */
+falcon_hls_device* falcon_hls_nist_acquire(size_t message_len);
+
+/* `result` is the driver's, of which NIST's API can only say -1. */
+void falcon_hls_nist_release(falcon_hls_device* device, int result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* FALCON_HLS_NIST_H */

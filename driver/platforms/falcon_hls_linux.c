@@ -1,0 +1,180 @@
+#define _DEFAULT_SOURCE
+#include "falcon_hls_linux.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Where /sys and /dev are. */
+#ifndef FALCON_HLS_LINUX_ROOT
+#define FALCON_HLS_LINUX_ROOT ""
+#endif
+#define UIO_CLASS FALCON_HLS_LINUX_ROOT "/sys/class/uio"
+#define BUFFER_CLASS FALCON_HLS_LINUX_ROOT "/sys/class/u-dma-buf"
+#define DEVICES FALCON_HLS_LINUX_ROOT "/dev"
+#define PATH_BYTES 1024
+
+__attribute__((format(printf, 2, 3))) static int fail(falcon_hls_linux* system, const char* format,
+                                                      ...) {
+  va_list values;
+  va_start(values, format);
+  vsnprintf(system->error, sizeof system->error, format, values);
+  va_end(values);
+  return -1;
+}
+
+static int open_attribute(const char* class_path, const char* device, const char* name, int mode) {
+  char path[PATH_BYTES];
+  snprintf(path, sizeof path, "%s/%s/%s", class_path, device, name);
+  return open(path, mode | O_CLOEXEC);
+}
+
+/* Leaves an empty text if there is no such attribute. */
+static void read_attribute(const char* class_path, const char* device, const char* name, char* text,
+                           size_t room) {
+  const int file = open_attribute(class_path, device, name, O_RDONLY);
+  const ssize_t length = file < 0 ? 0 : read(file, text, room - 1);
+  text[length < 0 ? 0 : length] = '\0';
+  if (file >= 0) close(file);
+}
+
+static uint64_t read_number(const char* class_path, const char* device, const char* name) {
+  char text[32];
+  read_attribute(class_path, device, name, text, sizeof text);
+  return strtoull(text, NULL, 0);
+}
+
+/* UIO's region N lies N pages into its device. The lock keeps other processes off the device. */
+static void* map(falcon_hls_linux* system, const char* device, size_t size, long region) {
+  char path[PATH_BYTES];
+  snprintf(path, sizeof path, DEVICES "/%s", device);
+  const int file = open(path, O_RDWR | O_CLOEXEC);
+  void* data = MAP_FAILED;
+  if (file >= 0 && (region || flock(file, LOCK_EX | LOCK_NB) == 0)) {
+    data =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, region * sysconf(_SC_PAGESIZE));
+  }
+  if (data == MAP_FAILED) {
+    fail(system, "cannot map %s: %s", path,
+         errno == EWOULDBLOCK ? "it is in use" : strerror(errno));
+    if (file >= 0) close(file);
+    return NULL;
+  }
+  system->mappings[system->mapping_count].file = file;
+  system->mappings[system->mapping_count].data = data;
+  system->mappings[system->mapping_count++].size = size;
+  return data;
+}
+
+/* The core of which this UIO device is that instance, or -1. */
+static int core_of(const char* device, unsigned instance) {
+  static const char* const cores[] = FALCON_HLS_CORE_NAMES;
+  char name[64];
+  read_attribute(UIO_CLASS, device, "name", name, sizeof name);
+  name[strcspn(name, "@\n")] = '\0'; /* some kernels keep the node's unit address */
+  for (int core = 0; core < FALCON_HLS_ALL_CORE_COUNT; ++core) {
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, instance ? "%s_%u" : "%s", cores[core], instance);
+    if (strcmp(name, wanted) == 0) return core;
+  }
+  return -1;
+}
+
+static int map_core(falcon_hls_linux* system, const char* device, int core) {
+  const size_t control_size = (size_t)read_number(UIO_CLASS, device, "maps/map0/size");
+  const size_t monitor_size = (size_t)read_number(UIO_CLASS, device, "maps/map1/size");
+  if (!control_size || !monitor_size) {
+    return fail(system, "%s needs two regions: the core's registers, and its monitor's", device);
+  }
+  void* control = map(system, device, control_size, 0);
+  void* monitor = control ? map(system, device, monitor_size, 1) : NULL;
+  system->platform.control[core] = (uintptr_t)control;
+  system->platform.monitor[core] = (uintptr_t)monitor;
+  return monitor ? 0 : -1;
+}
+
+static int map_cores(falcon_hls_linux* system, unsigned instance) {
+  DIR* devices = opendir(UIO_CLASS);
+  int result = 0;
+  for (const struct dirent* entry; result == 0 && devices && (entry = readdir(devices));) {
+    const int core = core_of(entry->d_name, instance);
+    if (core >= 0 && !system->platform.control[core])
+      result = map_core(system, entry->d_name, core);
+  }
+  if (devices) closedir(devices);
+  if (result != 0 || system->mapping_count) return result;
+  return fail(system,
+              "no UIO device is a Falcon core: apply the device-tree overlay, and "
+              "`modprobe uio_pdrv_genirq of_id=generic-uio`");
+}
+
+/* u-dma-buf takes the offset, then the size in units of 16 with the direction (0, both) and a 1. */
+static void synchronise(const falcon_hls_linux* system, int file, const void* data, size_t size) {
+  const size_t offset = (size_t)((const char*)data - (const char*)system->platform.workspace);
+  const size_t first = offset / 16 * 16;
+  const size_t length = (offset + size - first + 15) / 16 * 16;
+  if (size && dprintf(file, "0x%08zX%08zX", first, length | 1) < 0) {
+    perror("falcon-hls: cache maintenance failed");
+    abort(); /* to go on would be to judge stale bytes */
+  }
+}
+
+static void flush(void* context, void* data, size_t size) {
+  const falcon_hls_linux* system = (const falcon_hls_linux*)context;
+  synchronise(system, system->sync_for_device, data, size);
+}
+
+static void invalidate(void* context, void* data, size_t size) {
+  const falcon_hls_linux* system = (const falcon_hls_linux*)context;
+  synchronise(system, system->sync_for_cpu, data, size);
+}
+
+/* The mapping is cached. With O_SYNC, arm64 may map device memory, on which memset faults. */
+static int map_buffer(falcon_hls_linux* system, const char* buffer) {
+  falcon_hls_platform* platform = &system->platform;
+  const uint64_t size = read_number(BUFFER_CLASS, buffer, "size");
+  platform->workspace_address = read_number(BUFFER_CLASS, buffer, "phys_addr");
+  if (!size || !platform->workspace_address) {
+    return fail(system, "there is no DMA buffer %s/%s: load the module u-dma-buf", BUFFER_CLASS,
+                buffer);
+  }
+  platform->workspace_size = (size_t)(size < 1U << 31 ? size : 1U << 31);
+  platform->workspace = map(system, buffer, platform->workspace_size, 0);
+  if (!platform->workspace) return -1;
+  system->sync_for_device = open_attribute(BUFFER_CLASS, buffer, "sync_for_device", O_WRONLY);
+  system->sync_for_cpu = open_attribute(BUFFER_CLASS, buffer, "sync_for_cpu", O_WRONLY);
+  if (system->sync_for_device < 0 || system->sync_for_cpu < 0) {
+    return fail(system, "cannot write %s/%s/sync_for_*: %s", BUFFER_CLASS, buffer, strerror(errno));
+  }
+  platform->flush = flush;
+  platform->invalidate = invalidate;
+  platform->context = system;
+  return 0;
+}
+
+int falcon_hls_linux_open(falcon_hls_linux* system, const char* buffer, unsigned instance) {
+  memset(system, 0, sizeof *system);
+  system->sync_for_device = system->sync_for_cpu = -1;
+  if (map_cores(system, instance) == 0 && map_buffer(system, buffer) == 0) return 0;
+  falcon_hls_linux_close(system);
+  return -1;
+}
+
+void falcon_hls_linux_close(falcon_hls_linux* system) {
+  while (system->mapping_count) {
+    const size_t last = --system->mapping_count;
+    munmap(system->mappings[last].data, system->mappings[last].size);
+    close(system->mappings[last].file);
+  }
+  if (system->sync_for_device >= 0) close(system->sync_for_device);
+  if (system->sync_for_cpu >= 0) close(system->sync_for_cpu);
+  system->sync_for_device = system->sync_for_cpu = -1;
+  memset(&system->platform, 0, sizeof system->platform);
+}

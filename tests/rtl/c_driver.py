@@ -1,0 +1,159 @@
+"""The C driver from Python, with its register and cache hooks served by a model of the system."""
+
+import ctypes
+import functools
+import struct
+import subprocess
+import tempfile
+from ctypes import CFUNCTYPE, byref, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+
+from falcon_hls import reference
+from falcon_hls.build import compiler, sources
+from falcon_hls.hardware.backends import csim
+from falcon_hls.spec import instances, online
+from falcon_hls.spec.cores import CORES
+from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, SIZES, TOKEN_STATE_BYTES
+from rtl import soc
+
+SOURCE = sources.CHECKOUT / "driver" / "falcon_hls.c"
+STRICT = ("-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror")
+WORKSPACE_BYTES = 1 << 18
+TOKEN_BYTES = online.ONLINE_PART_OFFSET + TOKEN_STATE_BYTES
+QUICK_TOKEN_KEY = 1
+
+ADDRESSES = c_size_t * len(CORES)
+CACHE_HOOK = CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)
+READ_HOOK = CFUNCTYPE(c_uint32, c_void_p, c_size_t)
+WRITE_HOOK = CFUNCTYPE(None, c_void_p, c_size_t, c_uint32)
+
+
+class Platform(ctypes.Structure):
+    _fields_ = (
+        *(("control", ADDRESSES), ("monitor", ADDRESSES)),
+        *(("workspace", c_void_p), ("workspace_address", c_uint64), ("workspace_size", c_size_t)),
+        *(("flush", CACHE_HOOK), ("invalidate", CACHE_HOOK)),
+        *(("read", READ_HOOK), ("write", WRITE_HOOK), ("context", c_void_p)),
+    )
+
+
+class Job(ctypes.Structure):
+    _fields_ = (
+        *(("is_running", c_int), ("core", c_int), ("arguments", c_void_p)),
+        *(("argument_count", c_size_t), ("workspace_used", c_size_t)),
+    )
+
+
+class Device(ctypes.Structure):
+    _fields_ = (
+        *(("platform", Platform), ("cycle_limit", c_uint64), ("last_cycles", c_uint64)),
+        *(("last_detail", c_uint32), ("stuck", c_int), ("job", Job)),
+    )
+
+
+class Signer(ctypes.Structure):
+    _fields_ = (
+        *(("expanded_key", c_char_p), ("expanded_key_len", c_size_t)),
+        *(("public_key", c_char_p), ("public_key_len", c_size_t)),
+    )
+
+
+@functools.cache
+def load(*defines):
+    """The driver and its platforms as one library."""
+    folder = SOURCE.parent
+    files = sorted([*folder.glob("*.c"), *folder.glob("platforms/*.c")])
+    files = [word for file in files for word in ("-x", "c", file)]  # g++ forgets it after each
+    options = ["-std=c99", "-O2", *STRICT, "-shared", "-fPIC", f"-I{folder}", *defines]
+    with tempfile.TemporaryDirectory() as work:
+        subprocess.run([*compiler.cxx(), *options, *files, "-o", f"{work}/driver.so"], check=True)
+        loaded = ctypes.CDLL(f"{work}/driver.so")
+    loaded.falcon_hls_result_name.restype = c_char_p
+    return loaded
+
+
+def csim_folder(folder, *cores):
+    """Where falcon_hls_csim_open finds these cores."""
+    folder.mkdir(exist_ok=True)
+    for core in cores:
+        (folder / f"{core}-default.so").symlink_to(csim.library_path(core))
+    return folder
+
+
+def given(data):
+    return data, c_size_t(len(data))
+
+
+class Driver:
+    """Each method returns the result's name, then the outputs. The workspace is a cache."""
+
+    def __init__(self, library, system):
+        self.library = library
+        self.system = system
+        self.device = Device()
+        self.cache = bytearray(b"\xee" * WORKSPACE_BYTES)
+        self.base = ctypes.addressof(ctypes.c_char.from_buffer(self.cache))
+        present = [core in system.simulators for core in CORES]
+        self.platform = Platform(
+            tuple(instances.address(c) * on for c, on in zip(CORES, present, strict=True)),
+            tuple(instances.monitor_address(core) for core in CORES),
+            *(self.base, soc.DDR_ADDRESS, WORKSPACE_BYTES),
+            CACHE_HOOK(lambda _, at, size: self.copy(self.cache, system.ddr, at, size)),
+            CACHE_HOOK(lambda _, at, size: self.copy(system.ddr, self.cache, at, size)),
+            READ_HOOK(lambda _, address: system.read(address)),
+            WRITE_HOOK(lambda _, address, value: system.write(address, value)),
+        )
+
+    def copy(self, source, target, address, size):
+        part = slice(address - self.base, address - self.base + size)
+        target[part] = source[part]
+
+    def call(self, name, *arguments, rooms=()):
+        outputs = [(ctypes.create_string_buffer(room), c_size_t(room)) for room in rooms]
+        tail = [part for data, length in outputs for part in (data, byref(length))]
+        code = getattr(self.library, f"falcon_hls_{name}")(byref(self.device), *arguments, *tail)
+        result = self.library.falcon_hls_result_name(code).decode()
+        if result != "OK":
+            assert not any(any(data.raw) for data, _ in outputs)
+            return result
+        return (result, *(data.raw[: size.value] for data, size in outputs)) if rooms else result
+
+    def open(self):
+        return self.call("open", byref(self.platform))
+
+    def keygen(self, degree, seed):
+        return self.call("keygen", degree, *given(seed), rooms=(2000, 3000))
+
+    def expand(self, private_key, room=SIZES[1024].expanded_key):
+        return self.call("expand", *given(private_key), rooms=(room, 2000))
+
+    def sign(self, key, public_key, record, format="compressed", room=SIGNATURE_SLOT_BYTES):
+        signer = byref(Signer(*given(key), *given(public_key)))
+        inputs = *given(record.message), record.nonce, *given(record.sign_seed)
+        return self.call("sign", signer, *inputs, FORMATS.index(format), rooms=(room,))
+
+    def sign_dyn(self, private_key, record):
+        inputs = *given(private_key), *given(record.message), record.nonce, *given(record.sign_seed)
+        return self.call("sign_dyn", *inputs, 0, rooms=(SIGNATURE_SLOT_BYTES,))
+
+    def presign(self, record):
+        """The result's name, and the token."""
+        signer = Signer(*given(reference.expand(record.private_key)), *given(record.public_key))
+        token = ctypes.create_string_buffer(b"\xee" * TOKEN_BYTES, TOKEN_BYTES)
+        # This key seed's first candidate is accepted.
+        entropy = struct.pack("<I44x", QUICK_TOKEN_KEY) + bytes(range(136))
+        return self.call("presign", byref(signer), entropy, token), token
+
+    def sign_online(self, token, public_key, message, nonce, room=online.MAX_SIGNATURE_BYTES):
+        inputs = *given(public_key), *given(message), nonce
+        return self.call("sign_online", token, *inputs, rooms=(room,))
+
+    def verify_online(self, *inputs):
+        return self.call("verify_online", *(part for data in inputs for part in given(data)))
+
+    def verify_at(self, public_key, address, size, signature, call="verify_at"):
+        place = c_uint64(address), c_size_t(size)
+        return self.call(call, *given(public_key), *place, *given(signature))
+
+    def verify(self, record, message=None):
+        inputs = record.public_key, record.message if message is None else message, record.signature
+        return self.call("verify", *(part for data in inputs for part in given(data)))
