@@ -1,6 +1,7 @@
 """`falcon-hls report`, on made-up measurements."""
 
 import csv
+import functools
 import itertools
 import json
 import math
@@ -12,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from falcon_hls.cli import main
-from falcon_hls.report import breakdown, layout, peers, profile, publish, render, sections
+from falcon_hls.report import breakdown, layout, peers, profile, publish, rates, render, sections
 from falcon_hls.report.collect import board_clock, collect
 from falcon_hls.report.files import ReportError, write_json
 from falcon_hls.report.model import MISSING, Figure, Report
@@ -196,7 +197,8 @@ def damaged_copies(node):
 
 
 @pytest.mark.parametrize("kind", ["bench", "synth"])
-def test_no_damaged_field_ends_the_report(build, kind):
+def test_no_damaged_field_ends_the_report(build, kind, monkeypatch):
+    monkeypatch.setattr(layout, "open_flow_sources", functools.cache(layout.open_flow_sources))
     build.bench("keygen")
     build.synth("keygen")
     path = next((build.root / kind).rglob("keygen.json"))
@@ -304,3 +306,40 @@ def test_publishing_fills_only_the_marked_part(build, tmp_path):
         assert path.read_text() == text
         assert text.startswith("before\n") and text.endswith("after\n")
         assert "| 1,200 |" in text and "\nold\n" not in text
+
+
+def test_rates_go_by_the_slowest_core_and_count_the_host(build):
+    for core, mhz in ("expand_sk", 130), ("sign_batch", 263), ("verify", 263):
+        build.bench(core)
+        build.synth(core, mhz=mhz)
+    report = collect(build.root, ["default"], ["expand_sk", "sign_batch", "verify"])
+    found = rates.of_service(report, "default", rates.SERVICES[0], 512)
+    # At 125 MHz each of two cores takes 4 µs for an item, and the host 20 µs for each core.
+    assert [each.value for each in found.values()] == [250_000, 20_800, 25_000]
+
+
+def test_another_clock_stands_beside_the_first_and_the_baseline(build, capsys):
+    for variant, mhz in ("default", 263.0), (layout.variant("default", 300), 282.0):
+        build.bench("verify", preset=variant)
+        build.synth("verify", mhz=mhz, preset=variant)
+    assert main(["report", "--json", "--core", "verify", "--board", "kv260"]) == 0
+    rows = json.loads(capsys.readouterr().out)["figures"]
+    times = {r["preset"]: r for r in rows if (r["metric"], r["degree"]) == ("fastest_time_us", 512)}
+    assert (times["default"]["value"], times["default@300"]["value"]) == (4.563, 4.255)
+    assert times["published default"]["status"] in ("published", "stale")
+
+
+def test_a_report_cites_only_the_peers_that_it_shows(build):
+    text = render.to_markdown(sections.overview(collect(build.root, ["default"], ["presign"])))
+    assert "Albrecht" in text and "Schmid" not in text and "GOLF" not in text
+
+
+def test_new_cycles_beside_a_documented_clock_give_a_new_and_stale_time(build):
+    build.bench("verify")
+    build.synth("verify")
+    documented = collect(build.root, ["default"], ["verify"])
+    layout.synth_file(build.root, "default", "verify").unlink()
+    build.bench("verify", [500], verilog="edited")
+    report = publish.updated(documented, collect(build.root, ["default"], ["verify"]))
+    assert report.get("rtl+yosys", "default", "verify", 512, "time_us") == Figure(2, "stale")
+    assert report.detail("default", "verify")["hardware"] == "same"

@@ -32,7 +32,7 @@ def _git(*arguments: str | Path) -> str:
 def version_of(*program: str | Path) -> str:
     """Without the address of its maker's repository, which some tools add in brackets."""
     line = _output(*program, "--version").partition("\n")[0]
-    return re.sub(r" *\(.*", "", line) or "unknown"
+    return re.sub(r" *\(.*", "", line).strip() or "unknown"
 
 
 def parameter_values(core: str, preset: str, chosen: sources.Parameters) -> dict[str, int | str]:

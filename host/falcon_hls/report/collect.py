@@ -1,6 +1,7 @@
 """Gathers the report from whatever has been run. It runs no tool itself."""
 
 import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -59,12 +60,16 @@ def collect(
 ) -> Report:
     """A file that cannot be read is named in `problems`, and the rest is still reported."""
     report = Report(list(presets), list(cores), board=board)
+    current = functools.cache(layout.open_flow_sources)  # it reads every header
     for preset, core in itertools.product(presets, cores):
         of_core = _Core(report, root, preset, core)
-        of_core.add_open_flow()
+        files = layout.bench_file(root, preset, "rtl", core), layout.synth_file(root, preset, core)
+        if any(path.exists() for path in files):
+            of_core.add_open_flow(current(core))
         of_core.add_vitis()
         for backend in ("board", "csim"):
-            of_core.add_bench(backend, sources.core_fingerprint(core))
+            if layout.bench_file(root, preset, backend, core).exists():
+                of_core.add_bench(backend, sources.core_fingerprint(core))
     _add_software(report, layout.software_file(root))
     _add_vivado(report, layout.vivado_folder(root))
     measured = {key.preset for key in report.figures}
@@ -101,8 +106,7 @@ class _Core:
         for metric, value in values.items():
             self.report.add(Key(source, self.preset, self.core, degree, metric), value, stale)
 
-    def add_open_flow(self) -> None:
-        current = layout.open_flow_sources(self.core)
+    def add_open_flow(self, current: str) -> None:
         bench, synth = self.add_bench("rtl", current), self._add_synth(current)
         if not (bench or synth):
             return
@@ -132,6 +136,7 @@ class _Core:
                     kept = {"clock_mhz": bench["clock_mhz"], "stale": stale}
                     self.report.detail(self.preset, self.core)["timeline"] = timeline | kept
                 if backend == "rtl":
+                    self.report.detail(self.preset, self.core)["simulated"] = bench["verilog"]
                     self.add(backend, None, {"pinned_cycles": bench["pinned_cycles"]}, stale)
                 for degree, summary in bench["degrees"].items():
                     self._add_summary(backend, int(degree), summary, stale)

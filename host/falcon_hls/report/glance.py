@@ -63,7 +63,8 @@ def _clocks(report: Report, preset: str) -> str:
 def _whose(heading: str, rows_by_peer: dict[str, list[str]]) -> str:
     *others, usual = sorted(rows_by_peer, key=lambda name: len(rows_by_peer[name]))
     named = [f"{name} for {', '.join(rows_by_peer[name])}" for name in others]
-    return f"{heading.capitalize()}: {'; '.join([*named, 'otherwise ' * bool(named) + usual])}."
+    names = "; ".join([*named, "otherwise " * bool(named) + usual])
+    return f"{heading.capitalize()}: {names.rstrip('.')}."
 
 
 def share(used: float, available: int) -> str:

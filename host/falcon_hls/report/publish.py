@@ -7,7 +7,7 @@ from pathlib import Path
 
 from falcon_hls.build import sources
 from falcon_hls.report import glance, plots, rates, render, sections
-from falcon_hls.report.collect import collect
+from falcon_hls.report.collect import add_times, collect
 from falcon_hls.report.document import Plot, Section
 from falcon_hls.report.files import ReportError, read_text, write_json, write_text
 from falcon_hls.report.model import Report
@@ -16,6 +16,7 @@ from falcon_hls.spec.errors import FalconError
 from falcon_hls.spec.interface import DEGREES
 
 _GENERATED = re.compile(r"(<!-- figures: .*? -->\n).*?(<!-- end of figures -->)", re.DOTALL)
+_HASHES = {"rtl": "simulated", "yosys": "hardware"}  # where a detail names each source's Verilog
 
 
 def _documented(report: Report) -> list[Section]:
@@ -97,13 +98,21 @@ def updated(documented: Report, measured: Report) -> Report:
     report.details = documented.details
     for source, preset, core in sorted(each for each in renewed if each[1]):
         detail, made_from = report.detail(preset, core), report.settings(preset, core)
-        if source in ("rtl", "yosys"):
-            detail.update(measured.detail(preset, core))
+        if source in _HASHES:
+            hashes = dict.fromkeys(_HASHES.values(), detail.get("hardware", "")) | {
+                name: detail[name] for name in _HASHES.values() if name in detail
+            }
+            detail.update(measured.detail(preset, core) | hashes)
+            detail[_HASHES[source]] = measured.detail(preset, core)[_HASHES[source]]
             detail.pop("timeline", None)  # long, and `make bench` has one in seconds
         if own := measured.settings(preset, core).get(source):
             made_from = made_from | {source: own}
         if made_from or "settings" in detail:
             detail["settings"] = made_from
+    for preset, core in itertools.product(report.presets, report.cores):
+        detail = report.detail(preset, core)
+        hardware = detail.get("hardware", "")
+        add_times(report, preset, core, stale=detail.get("simulated", hardware) != hardware)
     return report
 
 

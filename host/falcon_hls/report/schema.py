@@ -177,6 +177,7 @@ class StoredTimeline(Timeline):
 
 class Detail(Struct):
     hardware: str = ""  # the hash of the Verilog that Yosys sized
+    simulated: str = ""  # and of that whose cycles were counted
     units: list[StoredUnit] = []
     profiles: dict[Degree, StoredProfile] = {}
     rejected: dict[Degree, list[tuple[Count, Count]]] = {}
