@@ -36,11 +36,10 @@ def draw(figure: Any, title: str, places: Places, peers: Sequence[Peer]) -> None
         axes.set(xlabel="µs at the highest estimated clock, without the host", ylabel="LUTs")
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.grid(alpha=0.25)
-    for point, place in places.items():
+    for rank, point in enumerate(sorted(places, key=lambda each: places[each][1])):
         name = point.name.replace(" clock_mhz=", ", ").removeprefix("clock_mhz=") + " MHz"
-        offset = (-4, -12) if point in best else (4, 6)
-        side = "right" if point in best else "left"
-        near.annotate(name, place, offset, textcoords="offset points", ha=side, fontsize=7.5)
+        offset = (5, 5) if rank % 2 else (5, -11)  # neighbours' labels part
+        near.annotate(name, places[point], offset, textcoords="offset points", fontsize=7.5)
     near.margins(0.28, 0.12)
     colours = itertools.cycle((plots.ORANGE, plots.PURPLE, plots.GREEN, plots.GREY))
     for peer in peers:
