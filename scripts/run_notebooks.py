@@ -1,5 +1,6 @@
 """`make notebook-outputs`: runs the notebooks, or those named, and stores their outputs."""
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -9,10 +10,11 @@ import nbclient
 import nbformat
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "host" / "notebooks"
+_TEMPORARY = re.compile(rf"{re.escape(tempfile.gettempdir())}/\w+/")
 
 
 def run(path: Path) -> None:
-    """Standard error is left out: it only tells of this machine's first builds."""
+    """Standard error and temporary folders are left out: they only tell of this machine."""
     files: Any = nbformat  # it has no annotations
     notebook = files.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
@@ -20,6 +22,9 @@ def run(path: Path) -> None:
     for cell in notebook.cells:
         if "outputs" in cell:
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        for output in cell.get("outputs", ()):
+            if "text" in output:
+                output.text = _TEMPORARY.sub("", output.text)
     notebook.metadata.language_info = {"name": "python"}
     files.write(notebook, path)
 
