@@ -37,6 +37,7 @@ soak: $(BACKEND_READY) ## mixed jobs from four threads: 100,000, or 2,000 with B
 
 # 187.5 MHz less Vitis HLS's margin of 27 %: other pipeline depths, under the same DEPENDENCE claims.
 SECOND_CLOCK_MHZ := 256.8
+SECOND_CLOCK_CORES ?= $(CORES_OR_ALL)
 
 # Nearly all the time goes into building, so the cores run side by side.
 KAT_OF_EACH = printf '%s\n' $(CORES_OR_ALL) | xargs -P $(JOBS) -I {} $(FALCON_HLS) kat --core {}
@@ -44,7 +45,8 @@ KAT_OF_EACH = printf '%s\n' $(CORES_OR_ALL) | xargs -P $(JOBS) -I {} $(FALCON_HL
 test-variants: $(PYTHON_READY) $(TOOLS_READY) ## a few known answers with the small preset, at two clocks, and with the depths for Vitis HLS
 	$(KAT_OF_EACH) --backend csim --preset small --count 3
 	$(KAT_OF_EACH) --backend rtl --count 1
-	$(KAT_OF_EACH) --backend rtl --count 1 --clock-mhz $(SECOND_CLOCK_MHZ)
+	printf '%s\n' $(SECOND_CLOCK_CORES) | xargs -P $(JOBS) -I {} $(FALCON_HLS) kat --core {} \
+	  --backend rtl --count 1 --clock-mhz $(SECOND_CLOCK_MHZ)
 	$(PYTHON) scripts/generate_tables.py --variant vitis --out build/tables/vitis
 	export FALCON_HLS_TABLES=build/tables/vitis; $(KAT_OF_EACH) --backend csim --count 3
 
