@@ -99,10 +99,11 @@ Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inv
                          re_in_doubt ? re.floor : im.floor, re_in_doubt ? re_trial.z : im_trial.z};
     last = settle_trial(ring, last.position, doubt, degree);
   }
-  return {narrow<kSampleBits>(pair.has_re ? pair.re : re.floor + re_trial.z),
-          narrow<kSampleBits>(im.floor + im_trial.z),
-          re_in_doubt ? last.accepted : pair.has_re || choice.re_lane != 0,
-          !re_in_doubt && last.accepted, last.position};
+  const bool has_re = re_in_doubt ? last.accepted : pair.has_re || choice.re_lane != 0;
+  const bool has_im = !re_in_doubt && last.accepted;
+  // Waiting for these two keeps the additions out of the cycle that picks, which is full.
+  return {narrow<kSampleBits>(pair.has_re ? pair.re : re.floor + (has_re ? re_trial.z : 0)),
+          narrow<kSampleBits>(im.floor + (has_im ? im_trial.z : 0)), has_re, has_im, last.position};
 }
 
 }  // namespace sign
