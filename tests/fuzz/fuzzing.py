@@ -22,7 +22,7 @@ from hlsflow.tools import find_tool
 HERE = Path(__file__).resolve().parent
 DECODERS = ("public_key", "private_key", "signature")
 FULL_RUNS = dict.fromkeys((*DECODERS, "verify", "verify_online"), 1_000_000) | dict.fromkeys(
-    ("expand_sk", "sign_tree", "sign_dyn", "presign", "sign_online", "keygen"), 10_000
+    ("expand_sk", *inputs.SIGNERS, "presign", "sign_online", "keygen"), 10_000
 )
 FLAGS = (
     "-std=c++14",

@@ -12,6 +12,7 @@ from fuzz import online_inputs
 MESSAGE = bytes(range(50))
 ENTROPY = bytes(range(96))
 MOST_SIGNING_ITEMS = 3
+SIGNERS = ("sign_tree", "sign_batch", "sign_dyn")
 
 # In the order that each target reads them: a number of so many bytes, a byte string after its
 # 16-bit length, or all the rest.
@@ -20,6 +21,7 @@ LAYOUTS = {
     "verify": (FIELD, FIELD, FIELD, REST),
     "expand_sk": (2, 2, REST),
     "sign_tree": (1, 1, 2, FIELD, FIELD, FIELD, REST),
+    "sign_batch": (1, 1, 2, FIELD, FIELD, FIELD, REST),
     "sign_dyn": (2, 1, 1, 2, FIELD, FIELD, FIELD, REST),
     "keygen": (4, 2, 2, REST),
     "presign": (2, 2, FIELD, REST),
@@ -100,7 +102,7 @@ def _seeds(target, degree):
     elif target == "expand_sk":
         for key in (private_key, *loose_keys(degree)):
             yield joined(target, sizes.expanded_key // 2, sizes.public_key, key)
-    elif target in ("sign_tree", "sign_dyn"):
+    elif target in SIGNERS:
         yield from _signing_seeds(target, degree)
     else:
         yield joined(target, degree, sizes.public_key, sizes.private_key, b"seed" * 8)
@@ -151,7 +153,7 @@ def job(target, data):
             "expanded_key": 2 * half_room,
             "public_key": room,
         }
-    if target in ("sign_tree", "sign_dyn"):
+    if target in SIGNERS:
         *public_room, choice, format, room, changes, batch, entropy, message = split(target, data)
         arguments = {"message": message, "entropy": entropy, "format": format, "signature": room}
         key = changed_key(target, choice, changes)

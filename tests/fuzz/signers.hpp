@@ -1,4 +1,4 @@
-// What the targets of sign_tree and sign_dyn share: the keys, the job and its check.
+// What the signers' targets share: the keys, the job and its check.
 //
 // Nearly any change to a key spoils it, so the input holds changes to a fixed one. The reference
 // may never return on a changed key. There the core need only end, inside its buffers.

@@ -49,6 +49,12 @@ def test_a_sample_gives_the_same_on_rtl(short_run, preset):
         assert len(fuzzing.replay(target, folder, replays, csim, rtl)) == replays
 
 
+@pytest.mark.slow  # a wave takes seconds under the sanitizers
+def test_a_short_run_of_sign_batch_finds_nothing(preset, tmp_path):
+    program = fuzzing.build("sign_batch", preset)
+    assert fuzzing.fuzz(program, "sign_batch", tmp_path, 40, seed=1) >= 40
+
+
 @pytest.mark.parametrize(("words", "shortened"), [([], False), (["RUNS=5"], True)])
 def test_make_fuzz_runs_at_full_length_unless_told_otherwise(words, shortened):
     command = ["make", "--dry-run", "fuzz", *words]

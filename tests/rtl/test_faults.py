@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import os
 import random
 
 import pytest
@@ -39,14 +40,14 @@ class Saboteur:
         return done
 
 
-@pytest.fixture(params=["tree", "dyn"])
+@pytest.fixture(params=["tree", pytest.param("batch", marks=pytest.mark.slow), "dyn"])
 def method(request):
     return request.param
 
 
 def campaign(device, monkeypatch, method, count):
     public_key, private_key = reference.keygen(512, b"faults")
-    key = device.expand(private_key) if method == "tree" else private_key
+    key = device.expand(private_key) if method != "dyn" else private_key
     sign = functools.partial(device.sign, key, MESSAGE, jobs.NONCE, b"seed", method=method)
     right = sign()
     job_cycles = device.last_cycles
@@ -74,7 +75,8 @@ def test_the_first_fault_that_matters_gives_no_invalid_signature(rtl, monkeypatc
 
 
 @pytest.mark.slow
-def test_no_invalid_signature_gets_out(rtl, monkeypatch, method, count=1000):
+def test_no_invalid_signature_gets_out(rtl, monkeypatch, method):
+    count = int(os.environ.get("COUNT") or 1000)
     monkeypatch.setattr(rtl, "verify_signatures", True)
     outcomes = collections.Counter(campaign(rtl, monkeypatch, method, count))
     print(f"sign_{method}, {count} faults: {dict(outcomes)}")

@@ -7,7 +7,7 @@ import statistics
 
 import pytest
 
-from cores.signers import DYN, TREE
+from cores.signers import BATCH, DYN, SLOTS, TREE
 from rtl import jobs
 
 THRESHOLD = 4.5
@@ -20,16 +20,16 @@ def welch(first, second):
 
 
 def fixed_against_random(device, signer, count, before_signing=lambda key: None):
-    """Welch's t of the cycles of `count` signatures, half of them with one fixed key."""
+    """Welch's t of the jobs that make `count` signatures, half of them with one fixed key."""
     rng = random.Random(1)
+    items = SLOTS[device.preset] if signer is BATCH else 1
     fixed, *others = (signer.key(512, rng.randbytes(16)) for _ in range(min(count, KEY_COUNT)))
     cycles = [], []
-    for index in range(count):
+    for index in range(math.ceil(count / items)):
         key = rng.choice(others) if index % 2 else fixed
         before_signing(key)
-        device.sign(
-            key, rng.randbytes(50), rng.randbytes(40), rng.randbytes(48), "ct", method=signer.method
-        )
+        columns = ([rng.randbytes(size) for _ in range(items)] for size in (50, 40, 48))
+        device.sign_many(key, *columns, "ct", signer.method)
         cycles[index % 2].append(device.last_cycles)
     print(f"{signer.core}, {count} signatures: t = {welch(*cycles):.2f}")
     return welch(*cycles)
@@ -39,7 +39,7 @@ def test_welch_is_the_textbook_statistic():
     assert welch([1, 2, 3, 4], [3, 5, 7]) == pytest.approx(-2.5 / math.sqrt(5 / 12 + 4 / 3))
 
 
-@pytest.mark.parametrize("core", ["expand_sk", "sign_tree", "sign_dyn", "presign"])
+@pytest.mark.parametrize("core", ["expand_sk", "sign_tree", "sign_batch", "sign_dyn", "presign"])
 def test_no_bus_address_depends_on_the_key(rtl, core):
     simulator = rtl.backend.simulator(core)
     simulator.record(bursts=True)
@@ -57,7 +57,7 @@ def test_no_bus_address_depends_on_the_key(rtl, core):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("signer", [TREE, DYN], ids=lambda signer: signer.method)
+@pytest.mark.parametrize("signer", [TREE, BATCH, DYN], ids=lambda signer: signer.method)
 def test_signing_time_does_not_tell_a_fixed_key_from_random_ones(rtl, signer):
     count = int(os.environ.get("COUNT") or 10_000)
     assert abs(fixed_against_random(rtl, signer, count)) < THRESHOLD
