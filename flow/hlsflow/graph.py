@@ -165,6 +165,7 @@ class Unit:
     # Iterations between a write and a read of it, at least. None: there is no such read.
     claims: dict[Bank, int | None] = field(default_factory=dict)
     nodes: list[Node] = field(default_factory=list)  # the live ones
+    parting: list[Node] = field(default_factory=list)  # effects of the iteration that leaves
     depth: int = 0
     name: str = ""
 

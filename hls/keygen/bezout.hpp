@@ -49,6 +49,7 @@ struct Transition {
   Combination second;
 };
 
+// `delta` counts halves, and starts at one half, which ends a fifth sooner than a whole would.
 inline Transition division_steps(uint32_t first, uint32_t second, int16_t& delta) {
 #pragma HLS INLINE
   Transition map = {{1, 0}, {0, 1}};
@@ -67,7 +68,7 @@ division_step:
     map.second.b = narrowed<33>(old.second.b + ((old.first.b & add) ^ flip) - flip);
     second = static_cast<uint32_t>(second + ((first & add) ^ flip) - flip) >> 1;
     first = swap ? old_second : first;
-    delta = static_cast<int16_t>(swap ? 1 - delta : 1 + delta);
+    delta = static_cast<int16_t>(swap ? 2 - delta : 2 + delta);
   }
   return map;
 }
@@ -213,7 +214,7 @@ inline bool bezout(const Step step, uint32_t store[kStoreWords], GcdMemory first
   bool negative = false;
 gcd_rounds:
   for (uint16_t round = 0; round < rounds + kFinishingRounds; ++round) {
-#pragma HLS LOOP_TRIPCOUNT min=309 max=606
+#pragma HLS LOOP_TRIPCOUNT min=248 max=485
     const Transition map = division_steps(first[0][0], second[0][0], delta);
     negative = word_is_negative(first[0][step.words]);
     const GcdRound work = {

@@ -32,19 +32,111 @@ take_big_f:
   }
 }
 
+// The key as small integers.
+struct Key {
+  int8_t f[kMaxN];
+  int8_t g[kMaxN];
+  int8_t big_f[kMaxN];
+  int8_t unused_quotient[kMaxN];
+  uint16_t h[kMaxN];
+};
+
+// F is still all zeros, so the quotients can only fail for want of an inverse of f.
+bool find_public_key(Degree degree, Key& key, NttMemory<kNttLanes> residues) {
+#pragma HLS INLINE off
+  return key_quotients<kNttLanes, 1>(key.f, key.g, key.big_f, degree, residues, key.h,
+                                     key.unused_quotient) == kOk;
+}
+
+struct Search {
+  Candidate candidate;
+  uint32_t candidates;
+  bool has_draws;
+  bool found;
+};
+
+// Goes through one refill's draws, and stops early at a key pair.
+Search search(Search state, Degree degree, const uint16_t pairs[kDrawPairs], Key& key,
+              NttMemory<kNttLanes> residues, uint32_t store[kStoreWords], LeftOperand left,
+              RightOperands right, Spectra spectra, GcdMemory gcd_first, GcdMemory gcd_second,
+              GcdMemory gcd_modulus) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function instances=run_task limit=1
+  uint16_t at = state.has_draws ? 0 : coefficients_in_refill(degree);
+try_candidates:
+  while (at != coefficients_in_refill(degree) && !state.found) {
+#pragma HLS LOOP_TRIPCOUNT min=2 max=8
+    at += gather(state.candidate, at, degree, pairs, key.f, key.g, store);
+    if (!state.candidate.is_complete(degree)) continue;
+    ++state.candidates;
+    if (state.candidate.is_short() && run_task(kEstimateNorm, degree, store, left, right, spectra,
+                                               gcd_first, gcd_second, gcd_modulus)) {
+      // These two overlap.
+      const bool is_invertible = find_public_key(degree, key, residues);
+      const bool is_small = run_task(kTestNorm, degree, store, left, right, spectra, gcd_first,
+                                     gcd_second, gcd_modulus);
+      state.found =
+          is_invertible && is_small &&
+          run_task(kSolve, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus);
+    }
+    state.candidate = {};
+  }
+  state.has_draws = true;
+  return state;
+}
+
+// Writes the key pair if there is one, and wipes its integers.
+void finish_key(bool found, Degree degree, Key& key, NttMemory<kNttLanes> residues,
+                Beat* public_key, Beat* private_key) {
+#pragma HLS INLINE off
+  static Beat encoding[kPrivateKeyBeats];
+  if (found) {
+    encode_public_key(key.h, degree, encoding);
+    copy_beats(encoding, public_key, beats_for(degree.public_key_bytes()));
+    encode_private_key(key.f, key.g, key.big_f, degree, encoding);
+    copy_beats(encoding, private_key, beats_for(degree.private_key_bytes()));
+  }
+  wipe_ntt_memory<kNttLanes>(residues);
+wipe_key:
+  for (uint16_t i = 0; i < kMaxN; ++i) {
+#pragma HLS PIPELINE II=1
+    key.f[i] = key.g[i] = key.big_f[i] = key.unused_quotient[i] = 0;
+    key.h[i] = 0;
+    if (i < kPrivateKeyBeats) encoding[i] = {0, 0};
+  }
+}
+
+void wipe_solver(uint32_t store[kStoreWords], LeftOperand left, RightOperands right,
+                 Spectra spectra, GcdMemory gcd_first, GcdMemory gcd_second, GcdMemory gcd_modulus,
+                 uint16_t ping[kDrawPairs], uint16_t pong[kDrawPairs]) {
+#pragma HLS INLINE off
+  static_assert(kStoreWords >= 2 * kOperandRows * kLanes, "the store must be the longest memory");
+wipe_memories:
+  for (uint16_t i = 0; i < kStoreWords; ++i) {
+#pragma HLS PIPELINE II=1
+    store[i] = 0;
+    spectra[i % kSpectrumBanks][row_of(i)] = {kZero, kZero};
+    left[i / kLanes % kOperandRows][i % kLanes] = 0;
+    right[i / kLanes % (2 * kOperandRows)][i % kLanes] = 0;
+    if (i < kGcdWords) {
+      gcd_word(gcd_first, i / kGcdPairWords, i) = 0;
+      gcd_word(gcd_second, i / kGcdPairWords, i) = 0;
+      gcd_word(gcd_modulus, i / kGcdPairWords, i) = 0;
+    }
+    if (i < kDrawPairs) ping[i] = pong[i] = 0;
+  }
+}
+
 // Returns the number of candidates drawn. It owns the memories, and wipes them before it returns.
 // A refused job wipes them too, which is how a host clears what an interrupted job has left.
 uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_len,
                   Beat* public_key, Beat* private_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DrawSink>
-#pragma HLS ALLOCATION function instances=run_task limit=1
-  static uint64_t stream[kStreamWords];
-  static int8_t f[kMaxN];
-  static int8_t g[kMaxN];
-  static int8_t big_f[kMaxN];
-  static int8_t unused_quotient[kMaxN];
-  static uint16_t h[kMaxN];
+#pragma HLS ALLOCATION function instances=refill limit=1
+#pragma HLS ALLOCATION function instances=search limit=1
+  static uint16_t ping[kDrawPairs];
+  static uint16_t pong[kDrawPairs];
+  static Key key;
   static NttMemory<kNttLanes> residues;
   static uint32_t store[kStoreWords];
   static LeftOperand left;
@@ -53,8 +145,6 @@ uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_l
   static GcdMemory gcd_first;
   static GcdMemory gcd_second;
   static GcdMemory gcd_modulus;
-  static Beat encoding[kPrivateKeyBeats];
-#pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=left type=complete dim=2
@@ -67,54 +157,33 @@ uint32_t generate(bool refused, Degree degree, const Beat* seed, uint32_t seed_l
 #pragma HLS BIND_STORAGE variable=spectra type=ram_1wnr impl=uram
 #endif
 
-  StreamPosition position{};
-  uint32_t candidates = 0;
-  bool found = false;
-try_candidates:
-  while (!refused && !found) {
-#pragma HLS LOOP_TRIPCOUNT min=1 max=200 avg=15
-    draw_candidate(degree, seed, seed_len, position, stream, f, g, store);
-    ++candidates;
-    // F is still all zeros, so the quotients can only fail for want of an inverse of f.
-    found =
-        is_short(degree, f, g) &&
-        run_task(kTestNorm, degree, store, left, right, spectra, gcd_first, gcd_second,
-                 gcd_modulus) &&
-        key_quotients<kNttLanes, 1>(f, g, big_f, degree, residues, h, unused_quotient) == kOk &&
-        run_task(kSolve, degree, store, left, right, spectra, gcd_first, gcd_second, gcd_modulus);
-  }
-
-  if (found) {
-    take_big_f(degree, store, big_f);
-    encode_public_key(h, degree, encoding);
-    copy_beats(encoding, public_key, beats_for(degree.public_key_bytes()));
-    encode_private_key(f, g, big_f, degree, encoding);
-    copy_beats(encoding, private_key, beats_for(degree.private_key_bytes()));
-  }
-
-  const uint64_t no_nonce[kNonceWords] = {};
-  shake256<kChunkBufferBeats, DrawSink>(kShakeWipe, no_nonce, seed, kChunkBufferBeats * kBeatBytes,
-                                        0, stream);
-  wipe_ntt_memory<kNttLanes>(residues);
-wipe_memories:
-  for (uint16_t i = 0; i < kStoreWords; ++i) {
-#pragma HLS PIPELINE II=1
-    store[i] = 0;
-    spectra[i % kSpectrumBanks][row_of(i)] = {kZero, kZero};
-    left[i / kLanes % kOperandRows][i % kLanes] = 0;
-    right[i / kLanes % (2 * kOperandRows)][i % kLanes] = 0;
-    f[i % kMaxN] = g[i % kMaxN] = big_f[i % kMaxN] = unused_quotient[i % kMaxN] = 0;
-    h[i % kMaxN] = 0;
-    if (i < kGcdWords) {
-      gcd_word(gcd_first, i / kGcdPairWords, i) = 0;
-      gcd_word(gcd_second, i / kGcdPairWords, i) = 0;
-      gcd_word(gcd_modulus, i / kGcdPairWords, i) = 0;
+  Search state = {};
+  bool in_ping = false;
+refills:
+  while (!refused && !state.found) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=2 max=200 avg=15
+    // One buffer is filled while the other is searched.
+    const ShakeCommand command = state.has_draws ? kShakeMore : kShakeData;
+    if (in_ping) {
+      refill(command, seed, seed_len, pong);
+      state = search(state, degree, ping, key, residues, store, left, right, spectra, gcd_first,
+                     gcd_second, gcd_modulus);
+    } else {
+      refill(command, seed, seed_len, ping);
+      state = search(state, degree, pong, key, residues, store, left, right, spectra, gcd_first,
+                     gcd_second, gcd_modulus);
     }
-    if (i < kStreamWords) stream[i] = 0;
-    if (i < kPrivateKeyBeats) encoding[i] = {0, 0};
+    in_ping = !in_ping;
   }
-  static_assert(kStoreWords >= 2 * kOperandRows * kLanes, "the store must be the longest memory");
-  return candidates;
+
+  refill(kShakeWipe, seed, kChunkBufferBeats * kBeatBytes, ping);
+  if (state.found) take_big_f(degree, store, key.big_f);
+
+  // These two overlap.
+  finish_key(state.found, degree, key, residues, public_key, private_key);
+  wipe_solver(store, left, right, spectra, gcd_first, gcd_second, gcd_modulus, ping, pong);
+  return state.candidates;
 }
 
 }  // namespace

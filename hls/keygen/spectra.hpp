@@ -56,9 +56,10 @@ inline void to_float(const Step step, const uint32_t store[kStoreWords], Spectra
 #pragma HLS INLINE off
   constexpr uint32_t kTurns = 4;
   const uint32_t words = within<4>(step.words < kFloatWords ? step.words : kFloatWords);
-  const uint32_t lowest = step.source + step.word_offset(step.words - words);
+  const uint32_t lowest = step.word_offset(step.words - words);
+  const uint32_t count = step.has(kPair) ? 2 * step.n() : step.n();
   const uint32_t reads = words == 1 ? 1 : words + 1;
-  const auto ticks = static_cast<uint16_t>((step.n() < kTurns ? kTurns : step.n()) * reads);
+  const auto ticks = static_cast<uint16_t>(count * reads);
   DelayLine<Conversion, kTurns> conversions;
   conversions.fill({});
   uint8_t read = 0;
@@ -67,15 +68,21 @@ convert_words:
   for (uint16_t tick = 0; tick < ticks; ++tick) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=44 max=1536
-    const uint32_t i = (group * kTurns | tick % kTurns) & (step.n() - 1);
+    const uint32_t turn = within<11>(group * kTurns | tick % kTurns);
+    const uint32_t i = turn & (step.n() - 1);
+    const bool is_second = (turn & step.n()) != 0;
+    const uint32_t from = step.has(kAlternate) ? within<12>(step.second + 2 * i) : i;
     const uint32_t place = within<4>(read == 0 ? words - 1 : read - 1);
-    const uint32_t word = store[lowest + step.word_offset(place) + i];
+    const uint32_t word = store[(is_second ? step.second : step.source) + lowest +
+                                step.word_offset(place) + (from & (2 * step.n() - 1))];
     Conversion conversion = conversions.oldest();
     conversion.negative = read == 0 ? word_is_negative(word) : conversion.negative;
     conversion.take(word, place);
     conversions.push(conversion);
-    const uint32_t point = step.target + (i & (step.points() - 1));
-    const Binary64 value = negated_if(conversion.negative, conversion.magnitude);
+    const uint32_t point =
+        step.target + ((is_second ? step.points() : 0) | (i & (step.points() - 1)));
+    const bool wraps = (from & 2 * step.n()) != 0;
+    const Binary64 value = negated_if(conversion.negative != wraps, conversion.magnitude);
     if ((i & step.points()) == 0) {
       spectra[bank_of(point)][row_of(point)].re = value;
     } else {
@@ -118,28 +125,32 @@ round_coefficients:
       left[at / kLanes % kOperandRows][at % kLanes] = static_cast<int32_t>(rounded);
     } else {
       const int64_t word = at < step.n() ? rounded : rounded >> kWordBits;
-      const uint32_t minuend = step.has(kAccumulate) ? store[step.target + at] : 0;
+      const uint32_t address = step.target + (step.has(kAlternate) ? 2 * at : at);
+      const uint32_t minuend = step.has(kAccumulate) ? store[address] : 0;
       const uint32_t less_q = static_cast<uint32_t>(word) - (step.has(kMinusQ) && at == 0 ? kQ : 0);
       const uint32_t result = (step.has(kAccumulate) ? minuend - less_q : less_q) & kWordMask;
-      store[step.target + at] = result;
+      store[address] = result;
       fits = fits && is_within(digit(result, true), step.limit);
     }
   }
   return fits;
 }
 
-// Sums the squares of a pair of polynomials, taking from each in turn.
+// Sums the squares of a pair of polynomials, taking from each in turn. Without kPair it sums one
+// spectrum, 1 / (f f* + g g*), which by Parseval's identity is that norm over q^2.
 inline bool norm_is_small(const Step step, const Spectra spectra) {
 #pragma HLS INLINE off
+  const bool is_exact = step.has(kPair);
   Binary64 sum = kZero;
 sum_squares:
-  for (uint32_t at = 0; at < 2 * step.n(); ++at) {
+  for (uint32_t at = 0; at < (is_exact ? 2 * step.n() : step.points()); ++at) {
 #pragma HLS PIPELINE II=kSumInterval
-#pragma HLS LOOP_TRIPCOUNT min=1024 max=2048
-    const uint32_t first_point = step.source + (at % 2 == 0 ? 0 : step.points());
-    sum = quick::add_same_sign(sum, square(coefficient(step, spectra, first_point, at / 2U)));
+#pragma HLS LOOP_TRIPCOUNT min=256 max=2048
+    const uint32_t first_point = step.source + (is_exact && at % 2 != 0 ? step.points() : 0);
+    const Binary64 value = coefficient(step, spectra, first_point, is_exact ? at / 2U : at);
+    sum = quick::add_same_sign(sum, select(is_exact, square(value), value));
   }
-  return sum < kNormLimit;
+  return sum < select(is_exact, kNormLimit, Binary64{kEstimateLimit});
 }
 
 // The reciprocals of the real parts.

@@ -39,14 +39,14 @@ constexpr int64_t narrowed(int64_t value) {
 // kToFloat                 the top ten words of store[source] to spectra[target]
 // kToFactor, kToInteger    spectra[source], rounded, to the left operand or to store[target];
 //                          rejects a word past `limit`
-// kCheckNorm               rejects the pair at spectra[source] if it is too long
+// kCheckNorm               rejects an orthogonalised norm, from spectra[source], that is too long
 // kRepeat                  ends a round, and goes back to step `target` unless it was the last
 // the others               spectra[source] and spectra[second] to spectra[target]
 //
 // Flag         meaning
-// kPair        two neighbouring spectra at once
+// kPair        two neighbouring spectra at once; kToFloat takes the other from store[second]
 // kPerRound    the length and the scale are those of the current round
-// kAlternate   every second coefficient is fetched, or written
+// kAlternate   every second coefficient is written, or read from number `second` on
 // kSecondSlot  the second of the two right operands
 // kAccumulate  adds a product to what is in the store, or subtracts a rounded spectrum from it
 // kMinusQ      subtracts q from the result

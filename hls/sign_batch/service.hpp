@@ -54,11 +54,13 @@ inline void open_job(Hashing hashing, Ticket ticket, uint32_t slot, Degree degre
                      const Beat* message, const Beat* entropy, uint64_t nonce[kNonceWords],
                      PointBanks points[kTiles], uint64_t cells[kTiles][kTileCells]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DigestSink>
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
   static uint16_t point[kMaxN];
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=4
-  hash_job<kChunkBufferBeats>(hashing, message, entropy, ticket.item, ticket.attempt, degree, nonce,
-                              point, cells[slot / kThreads], slot % kThreads * kBlockCells);
+  // The slower way will do: closing a signature takes longer, and runs beside this.
+  hash_job<kChunkBufferBeats, IntoStream>(hashing, message, entropy, ticket.item, ticket.attempt,
+                                          degree, nonce, point, cells[slot / kThreads],
+                                          slot % kThreads * kBlockCells);
 deal_point:
   for (uint32_t quad = 0; quad < degree.n() / 4; ++quad) {
 #pragma HLS PIPELINE II=1
@@ -84,6 +86,7 @@ inline Refilled refill_slot(Vacated vacated, bool side, Books books, Request req
 #pragma HLS INLINE off
   static Ticket tickets[2 * kSlots];
   static uint64_t nonce[kNonceWords];
+#pragma HLS BIND_STORAGE variable=tickets type=ram_s2p impl=bram
   const uint32_t place = 2 * vacated.slot + (side ? 1 : 0);
   Ticket ticket = tickets[place];
   const Outcome outcome = outcome_of(vacated.measures, request.format, request.degree);

@@ -87,6 +87,8 @@ Books sign_waves(Status refusal, Request request, const Beat* key, const Beat* m
 #pragma HLS ARRAY_PARTITION variable=pong_sampled type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=ping_cells type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=pong_cells type=complete dim=1
+#pragma HLS BIND_STORAGE variable=ping_cells type=ram_s2p impl=bram
+#pragma HLS BIND_STORAGE variable=pong_cells type=ram_s2p impl=bram
 #ifndef FALCON_PRESET_SMALL
 #pragma HLS BIND_STORAGE variable=keys type=ram_s2p impl=uram
 #pragma HLS BIND_STORAGE variable=targets type=ram_s2p impl=uram

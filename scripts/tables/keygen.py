@@ -3,6 +3,8 @@
 import enum
 import functools
 import math
+import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from decimal import Decimal, localcontext
 
@@ -23,6 +25,8 @@ FLOAT_WORDS = 10
 
 NO_LIMIT = 1 << (WORD_BITS - 1)
 SOLUTION_LIMIT = 127
+# The estimate and the reference's norm differ by a few thousand roundings of 2^-53 at most.
+ESTIMATE_LIMIT = 1.17**2 / Q * (1 + 2**-20)
 
 # The store holds F, G, then f and g of each depth. Scratch takes the place of depths 2 and up
 # once they are solved.
@@ -163,6 +167,9 @@ class Program:
 
     def solve(self) -> None:
         for depth in range(self.logn):
+            if BASIS_WORDS[depth] == 1:
+                self.field_norms_by_fft(depth)
+                continue
             for poly, norm in zip(self.bases[depth], self.bases[depth + 1], strict=True):
                 self.field_norm(poly, norm)
         words = self.bezout()
@@ -171,7 +178,7 @@ class Program:
             words = self.reduce_in_rounds(depth)
         self.lift(1, words, LIFTED_WORDS[1], residue_limit(LIFTED_WORDS[1]))
         self.reduce_in_floats()
-        self.lift(0, 1, 1, NO_LIMIT)
+        self.lift_by_fft()
         self.reduce_in_integers()
         self.check_equation()
 
@@ -186,29 +193,41 @@ class Program:
         logn = target.logn - (Flag.ALTERNATE in flags)
         self.steps.append(Step(Op.CONVOLVE, logn, 0, 0, target.address, target.words, flags, limit))
 
-    def to_float(self, poly: Poly, spectrum: int, flags: Flag = PLAIN) -> None:
-        point = spectrum << poly.logn >> 1
-        self.steps.append(Step(Op.TO_FLOAT, poly.logn, poly.address, 0, point, poly.words, flags))
+    def to_float(self, poly: Poly, spectrum: int, second: int = 0, flags: Flag = PLAIN) -> None:
+        logn = poly.logn - (Flag.ALTERNATE in flags)
+        point = spectrum << logn >> 1
+        self.steps.append(Step(Op.TO_FLOAT, logn, poly.address, second, point, poly.words, flags))
 
     def to_integer(
         self, spectrum: int, poly: Poly, flags: Flag = PLAIN, limit: int = NO_LIMIT
     ) -> None:
-        point = spectrum << poly.logn >> 1
+        logn = poly.logn - (Flag.ALTERNATE in flags)
+        point = spectrum << logn >> 1
         self.steps.append(
-            Step(Op.TO_INTEGER, poly.logn, point, 0, poly.address, poly.words, flags, limit)
+            Step(Op.TO_INTEGER, logn, point, 0, poly.address, poly.words, flags, limit)
         )
 
     def floats(self, op: Op, logn: int, target: int, *operands: int, flags: Flag = PLAIN) -> None:
         """Without operands, it works in place."""
+        if op in (Op.FFT, Op.INVERSE_FFT) and logn == 1:
+            return  # one point is its own transform
         spectra = operands or (target,)
         points = (spectrum << logn >> 1 for spectrum in (spectra[0], spectra[-1], target))
         first, second, result = points
         self.steps.append(Step(op, logn, first, second, result, flags=flags))
 
     def transform(self, polys: tuple[Poly, Poly], spectrum: int, flags: Flag = PLAIN) -> None:
-        self.to_float(polys[0], spectrum, flags)
-        self.to_float(polys[1], spectrum + 1, flags)
+        self.to_float(polys[0], spectrum, polys[1].address, flags | Flag.PAIR)
         self.floats(Op.FFT, polys[0].logn, spectrum, flags=Flag.PAIR)
+
+    def transform_halves(
+        self, polys: Sequence[Poly], spectrum: int, first: int = 0, negate: bool = False
+    ) -> None:
+        """Every second coefficient of two polynomials of one word, as `fetch` takes them."""
+        n = 1 << polys[0].logn
+        for index, poly in enumerate(polys):
+            self.to_float(poly, spectrum + index, (first + n * negate) % (2 * n), Flag.ALTERNATE)
+        self.floats(Op.FFT, polys[0].logn - 1, spectrum, flags=Flag.PAIR)
 
     def load_basis(self, depth: int, spectrum: int) -> None:
         """Leaves f, g and 1 / (f f* + g g*) in three spectra, and uses a fourth."""
@@ -221,13 +240,17 @@ class Program:
     def solution(self, depth: int, words: int) -> tuple[Poly, Poly]:
         return Poly(BIG_F, self.logn - depth, words), Poly(BIG_G, self.logn - depth, words)
 
-    def test_orthogonalised_norm(self) -> None:
+    def estimate_orthogonalised_norm(self) -> None:
+        """Rejects, in half the time, only what the test below would."""
         self.load_basis(0, 0)
+        self.floats(Op.CHECK_NORM, self.logn, 2)
+
+    def test_orthogonalised_norm(self) -> None:
         self.floats(Op.Q_TIMES_ADJOINT, self.logn, 0, flags=Flag.PAIR)
         self.floats(Op.MULTIPLY, self.logn, 0, 0, 2)
         self.floats(Op.MULTIPLY, self.logn, 1, 1, 2)
         self.floats(Op.INVERSE_FFT, self.logn, 0, flags=Flag.PAIR)
-        self.floats(Op.CHECK_NORM, self.logn, 0)
+        self.floats(Op.CHECK_NORM, self.logn, 0, flags=Flag.PAIR)
 
     def field_norm(self, poly: Poly, norm: Poly) -> None:
         """With poly = even(x^2) + x odd(x^2), the norm is even^2 - x odd^2."""
@@ -238,10 +261,23 @@ class Program:
         self.fetch(Op.FETCH_RIGHT, poly, Flag.ALTERNATE, first=-1, negate=True)
         self.convolve(norm, Flag.ACCUMULATE, residue_limit(norm.words))
 
+    def field_norms_by_fft(self, depth: int) -> None:
+        """f and g are shorter than 2^19 here: rounding is exact, and the norms fit their words."""
+        logn, basis = self.logn - depth - 1, self.bases[depth]
+        self.transform_halves(basis, 0)
+        self.transform_halves(basis, 2, first=1)
+        self.transform_halves(basis, 4, first=-1)
+        self.floats(Op.MULTIPLY, logn, 0, flags=Flag.PAIR)
+        self.floats(Op.MULTIPLY, logn, 2, 2, 4, flags=Flag.PAIR)
+        self.floats(Op.SUBTRACT, logn, 0, 0, 2, flags=Flag.PAIR)
+        self.floats(Op.INVERSE_FFT, logn, 0, flags=Flag.PAIR)
+        for spectrum, norm in enumerate(self.bases[depth + 1]):
+            self.to_integer(spectrum, norm)
+
     def bezout(self) -> int:
         f = self.bases[-1][0]
-        # Bernstein and Yang, "Fast constant-time gcd computation and modular inversion", 11.2.
-        division_steps = (49 * WORD_BITS * f.words + 57) // 17
+        # The bound for g <= f that HOL Light's Divstep library proves. One step makes g <= f.
+        division_steps = math.ceil((9437 * WORD_BITS * f.words + 1) / 4096) + 1
         rounds = math.ceil(division_steps / WORD_BITS)
         self.steps.append(Step(Op.BEZOUT, source=f.address, second=rounds, words=f.words))
         return f.words
@@ -254,6 +290,17 @@ class Program:
             for odd in (False, True):
                 self.fetch(Op.FETCH_RIGHT, other, Flag.ALTERNATE, first=odd, negate=odd)
                 self.convolve(Poly(new.address + odd, new.logn, words), Flag.ALTERNATE, limit)
+
+    def lift_by_fft(self) -> None:
+        """The lift to depth 0, modulo 2^31. `reduce_in_integers` bounds the error."""
+        logn, others = self.logn - 1, self.bases[0][::-1]
+        self.transform(self.solution(1, 1), 0)
+        for odd in (False, True):
+            self.transform_halves(others, 2, first=odd, negate=odd)
+            self.floats(Op.MULTIPLY, logn, 2, 2, 0, flags=Flag.PAIR)
+            self.floats(Op.INVERSE_FFT, logn, 2, flags=Flag.PAIR)
+            for spectrum, new in enumerate(self.solution(0, 1), 2):
+                self.to_integer(spectrum, Poly(new.address + odd, new.logn, 1), Flag.ALTERNATE)
 
     def quotient(self, depth: int, flags: Flag = PLAIN) -> None:
         """After load_basis(depth, 2): (F f* + G g*) / (f f* + g g*) in spectrum 5."""
@@ -307,10 +354,11 @@ class Program:
         logn, solution, basis = self.logn, self.solution(0, 1), self.bases[0]
         numerator = Poly(self.scratch, logn, 1)
         denominator = Poly(numerator.end, logn, 1)
+        keeps_basis = logn < 10  # the largest degree has room for four spectra only
         self.transform(basis, 0)
         self.transform(solution, 2)
-        for products, total in ((2, 2), (0, 3)):
-            self.floats(Op.MULTIPLY_ADJOINT, logn, products, products, 0, flags=Flag.PAIR)
+        for source, products, total in ((2, 2, 2), (0, 4 * keeps_basis, 3)):
+            self.floats(Op.MULTIPLY_ADJOINT, logn, products, source, 0, flags=Flag.PAIR)
             self.floats(Op.ADD, logn, total, products, products + 1)
         self.floats(Op.INVERSE_FFT, logn, 2, flags=Flag.PAIR)
         self.to_integer(2, numerator, limit=residue_limit(1))
@@ -326,7 +374,8 @@ class Program:
 
         self.to_float(factor, 2)
         self.floats(Op.FFT, logn, 2)
-        self.transform(basis, 0)
+        if not keeps_basis:
+            self.transform(basis, 0)
         self.floats(Op.MULTIPLY, logn, 3, 1, 2)
         self.floats(Op.MULTIPLY, logn, 2, 0, 2)
         self.floats(Op.INVERSE_FFT, logn, 2, flags=Flag.PAIR)
@@ -372,7 +421,11 @@ def headers() -> dict[str, str]:
     first_steps = []
     for logn in (9, 10):
         program = Program(logn, steps)
-        for task in (program.test_orthogonalised_norm, program.solve):
+        for task in (
+            program.estimate_orthogonalised_norm,
+            program.test_orthogonalised_norm,
+            program.solve,
+        ):
             first_steps.append(len(steps))
             task()
             steps.append(Step(Op.ACCEPT))
@@ -390,6 +443,7 @@ def headers() -> dict[str, str]:
         enumeration(Op),
         enumeration(Flag),
         "".join(f"constexpr uint32_t {name} = {value};\n" for name, value in constants.items()),
+        f"constexpr uint64_t kEstimateLimit = 0x{struct.pack('>d', ESTIMATE_LIMIT).hex()}U;\n",
         cpp.array("uint16_t", "kFirstStep", first_steps, "Of each task, at 512 and then at 1024."),
         *columns(steps),
         *columns([each for depth in range(9, 1, -1) for each in rounds_at(depth)]),

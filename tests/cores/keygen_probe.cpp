@@ -32,5 +32,8 @@ extern "C" bool solve_deepest(uint32_t* store, uint32_t source, uint32_t words) 
 extern "C" const uint32_t big_g_address = kBigGAddress;
 
 extern "C" bool candidate_is_short(bool is_1024, const int8_t* f, const int8_t* g) {
-  return is_short({is_1024}, f, g);
+  const falcon::Degree degree = {is_1024};
+  Candidate candidate = {};
+  for (uint32_t i = 0; i < 2 * degree.n(); ++i) candidate.measure((i % 2 ? f : g)[i / 2], degree);
+  return candidate.is_short();
 }

@@ -24,7 +24,7 @@ REJECTIONS = [
     pytest.param(1024, 588, id="1024-F-or-G-out-of-range"),
 ]
 FIRST_CANDIDATE_ACCEPTED = {512: 17, 1024: 15}
-MEAN_CYCLE_BOUND = {"default": {512: 1_800_000, 1024: 5_400_000}}
+MEAN_CYCLE_BOUND = {"default": {512: 500_000, 1024: 1_750_000}}
 # A quarter of the published HLS design's 113.7 and 320.3 ms, at 250 MHz.
 MEAN_CYCLE_BOUND["small"] = {512: 7_100_000, 1024: 20_000_000}
 

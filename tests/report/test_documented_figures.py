@@ -15,7 +15,7 @@ from hlsflow.synth.canonical import hardware_hash
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 CYCLE_GOALS = {
-    "keygen": (620_000, 1_900_000),
+    "keygen": (500_000, 1_750_000),
     "expand_sk": (8_000, 17_000),
     "sign_tree": (25_000, 52_000),
     "verify": (1_000, 2_000),

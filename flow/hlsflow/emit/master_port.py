@@ -80,15 +80,15 @@ def _connect_channel(
     requests = [node for node in nodes if node.op in (Op.REQUEST_READ, Op.REQUEST_WRITE)]
     transfers = [node for node in nodes if node.op in (Op.BUS_READ, Op.BUS_WRITE)]
     bases = [
-        (wiring.of(node, "go"), wiring.vectors.read(f"{node.pointer.name}_base", range(64)))
+        (wiring.of(node, "turn"), wiring.vectors.read(f"{node.pointer.name}_base", range(64)))
         for node in requests
         if node.pointer
     ]
     nets = CLOCK | {
         "request": wiring.any_goes(requests),
         "base": one_hot_mux(bases),
-        "index": wiring.chosen(requests, "go", "arg0"),
-        "count": wiring.chosen(requests, "go", "arg1"),
+        "index": wiring.chosen(requests, "turn", "arg0"),
+        "count": wiring.chosen(requests, "turn", "arg1"),
         "request_ready": wiring.declare(f"{name}_request_ready"),
         "transfer": wiring.any_goes(transfers),
         "transfer_ready": wiring.declare(f"{name}_transfer_ready"),
@@ -96,11 +96,13 @@ def _connect_channel(
     if kind == "reader":
         nets["data"] = wiring.declare(f"{name}_data", range(bundle.data_bits))
     else:
-        nets["data"] = wiring.chosen(transfers, "go", "arg0")
+        nets["data"] = wiring.chosen(transfers, "turn", "arg0")
         nets["finished"] = wiring.declare(f"{name}_finished")
     for node in nodes:
         ready = "request_ready" if node in requests else "transfer_ready"
         wiring.feed(node, "_ready", nets["finished" if node.op is Op.AWAIT_WRITE else ready])
+        if node.op in (Op.REQUEST_READ, Op.REQUEST_WRITE, Op.BUS_WRITE):
+            wiring.unread.append(wiring.of(node, "turn"))
         if node.op is Op.AWAIT_WRITE:
             wiring.unread.append(wiring.of(node, "go"))
         elif node.live:

@@ -106,8 +106,11 @@ class _Writer:
             arguments = node.args[1:]
             if op is Op.STORE and node.bank:
                 arguments[1] = arguments[1][: node.bank.live.bit_length()]
+            # What a node presents is chosen without waiting for `stall`, which settles late.
             if op is Op.STORE:
                 self._output(f"{name}_turn", f"at[{node.stage}]" + (enable if is_contested else ""))
+            elif op in (Op.REQUEST_READ, Op.REQUEST_WRITE, Op.BUS_WRITE):
+                self._output(f"{name}_turn", f"at[{node.stage}]{enable}")
             for index, value in enumerate(arguments):
                 self._output_value(node, f"arg{index}", value)
         if op in (Op.CALL, *BUS_OPS):
@@ -140,14 +143,14 @@ class _Writer:
         cleared: list[str] = []
         leaving = [self._completion(stage, running, cleared) for stage in range(self._tokens)]
         last, goes_on = self._exit.stage, self._goes_on(self._exit)
-        if self._unit.kind == "loop" and any(
-            n.callee and n.stage == last for n in self._unit.effects
-        ):
+        awaits = any(node.callee and node.stage == last for node in self._unit.parting)
+        if awaits and self._unit.kind == "loop":
             # The test's operands may not outlast the wait for the callee.
             self._declared.append("reg went_on;")
-            running.append(f"if (at[{last}]) went_on <= {goes_on};")
+            self._wires.append(f"always @(posedge clk) if (at[{last}]) went_on <= {goes_on};")
             goes_on = self._wire("goes_on", f"at[{last}] ? {goes_on} : went_on")
-        self._wires.append(f"assign done = {leaving[last]} && !{goes_on};")
+        over = leaving[last] if awaits else self._fires(last)
+        self._wires.append(f"assign done = {over} && !{goes_on};")
         # A token leaves the last stage only if the loop goes on: `done` clears it otherwise.
         tokens = [leaving[-1], *leaving[:-1]]
         if self._handshakes:

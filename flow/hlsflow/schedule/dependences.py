@@ -81,6 +81,7 @@ def find_dependences(graph: Graph, conditions: Conditions, unit: Unit) -> Depend
         # The iteration that leaves still has to do its own effects, and let earlier ones finish.
         if not conditions.implies(node.condition, unit.goes_on):
             found.order(node, leave, 0)
+            unit.parting.append(node)
         elif unit.kind == "pipeline":
             found.order(node, leave, -unit.ii)
     if unit.kind == "pipeline":

@@ -78,6 +78,7 @@ import_point:
 // Where the sponge leaves its output: as a rule in the point, which it samples as it squeezes.
 struct IntoPoint {
   using Sink = PointSink<4, true>;
+  static constexpr uint32_t kOutputSize = kMaxN;
 
   static uint16_t* output(uint16_t point[kMaxN], uint64_t /*stream*/[]) {
 #pragma HLS INLINE
@@ -98,6 +99,7 @@ struct IntoPoint {
 // The smaller and slower way.
 struct IntoStream {
   using Sink = StreamSink;
+  static constexpr uint32_t kOutputSize = kPointStreamWords;
 
   static uint64_t* output(uint16_t /*point*/[kMaxN], uint64_t stream[]) {
 #pragma HLS INLINE
@@ -127,18 +129,19 @@ enum class Hashing : uint8_t { kHash, kScrub };
 
 // A retry hashes everything again, so that no sponge state outlives this call. The generator's key
 // goes to the cells from `first_cell` on.
-template <uint32_t BufferBeats>
+template <uint32_t BufferBeats, typename Way = Squeezing>
 static void hash_job(Hashing hashing, const Beat* message, const Beat* entropy, Item item,
                      uint32_t attempt, Degree degree, uint64_t nonce[kNonceWords],
                      uint16_t point[kMaxN], uint64_t generator[], uint32_t first_cell) {
 #pragma HLS INLINE
+  using Sink = typename Way::Sink;
   static uint64_t stream[kPointStreamWords];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
-  auto* output = Squeezing::output(point, stream);
+  auto* output = Way::output(point, stream);
   if (hashing == Hashing::kScrub) {
-    shake256<BufferBeats, DigestSink>(kShakeWipe, nonce, entropy, kMaxMessageBytes, 0, output);
+    shake256<BufferBeats, Sink>(kShakeWipe, nonce, entropy, kMaxMessageBytes, 0, output);
   scrub_output:
-    for (uint32_t i = 0; i < (kSmallPreset ? kPointStreamWords : kMaxN); ++i) {
+    for (uint32_t i = 0; i < Way::kOutputSize; ++i) {
 #pragma HLS PIPELINE II=1
       output[i] = 0;
     }
@@ -149,8 +152,8 @@ static void hash_job(Hashing hashing, const Beat* message, const Beat* entropy, 
   const uint32_t earlier = attempt % kMaxAttempts;
   read_nonce(own_entropy, nonce);
   // Two keys fit a block.
-  shake256<BufferBeats, DigestSink>(kShakeData, nonce, own_entropy + kSeedOffset / kBeatBytes,
-                                    seed_len, earlier / 2 + 1, output);
+  shake256<BufferBeats, Sink>(kShakeData, nonce, own_entropy + kSeedOffset / kBeatBytes, seed_len,
+                              earlier / 2 + 1, output);
   // The last turn stores nothing. It reads a word that no key has, so that no register keeps one.
 copy_generator_key:
   for (uint32_t i = 0; i <= kGeneratorKeyWords; ++i) {
@@ -158,14 +161,13 @@ copy_generator_key:
     const bool is_key = i < kGeneratorKeyWords;
     const uint32_t index =
         is_key ? earlier * kGeneratorKeyWords + i : 2 * kMaxAttempts * kGeneratorKeyWords;
-    const uint64_t word = Squeezing::word(point, stream, within<8>(index));
+    const uint64_t word = Way::word(point, stream, within<8>(index));
     if (is_key) generator[first_cell | cell_of_key_word(i)] = word;
   }
-  shake256<BufferBeats, DigestSink>(kShakeNonceAndData, nonce,
-                                    message + item.message_offset / kBeatBytes, item.message_len,
-                                    point_blocks(degree), output);
-  shake256<BufferBeats, DigestSink>(kShakeWipe, nonce, own_entropy, seed_len, 0, output);
-  Squeezing::sample(stream, degree, point);
+  shake256<BufferBeats, Sink>(kShakeNonceAndData, nonce, message + item.message_offset / kBeatBytes,
+                              item.message_len, point_blocks(degree), output);
+  shake256<BufferBeats, Sink>(kShakeWipe, nonce, own_entropy, seed_len, 0, output);
+  Way::sample(stream, degree, point);
 }
 
 static inline void digest(Hashing hashing, const Beat* message, const Beat* entropy, Item item,
