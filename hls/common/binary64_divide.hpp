@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/binary64.hpp"
+#include "common/bits.hpp"
 #include "generated/reciprocal_table.hpp"
 
 namespace falcon {
@@ -92,6 +93,7 @@ inline Binary64 reciprocal(Binary64 a) {
   division = binary64::next_digit<12>(division, divisor, estimate);  // below 1.37 divisors
   division = binary64::next_digit<12>(division, divisor, estimate);  // 1.26
   division = binary64::next_digit<13>(division, divisor, estimate);  // 1.41
+  FALCON_ASSUME(division.remainder < 2 * divisor);
   // The 54-bit quotient of 2^106 is right or one short. Either that or its guard bit rounds up.
   const uint64_t up = (division.quotient & 1) | binary64::bit(division.remainder >= divisor);
   const uint32_t exponent = 2 * Binary64::kBias - 1 - a.exponent();

@@ -4,6 +4,11 @@
 
 #include <cstdint>
 
+// States a range that the widths rely on. C simulation and the fuzzers stop where it fails.
+#ifndef FALCON_ASSUME
+#define FALCON_ASSUME(condition) static_cast<void>(0)
+#endif
+
 namespace falcon {
 
 // These two tell the compilers how few bits a value has, with its sign or without one.

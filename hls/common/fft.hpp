@@ -66,8 +66,8 @@ inline ButterflyAddress butterfly_address(uint32_t logn, uint32_t log_distance, 
 inline bool odd_parity(uint32_t index) {
   const uint32_t byte = index ^ index >> 8;
   const uint32_t nibble = byte ^ byte >> 4;
-  const uint32_t couple = nibble ^ nibble >> 2;
-  return ((couple ^ couple >> 1) & 1) != 0;
+  const uint32_t pair = nibble ^ nibble >> 2;
+  return ((pair ^ pair >> 1) & 1) != 0;
 }
 
 // A memory of `2 * Rows` values is `Value even[Rows], odd[Rows]`. These move two values whose

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "common/params.hpp"
 
 namespace falcon {
@@ -55,6 +56,7 @@ constexpr Residue operator-(Residue a, Residue b) { return residue_of_signed(a.v
 constexpr Residue reduce_product(uint32_t product) {
   constexpr uint64_t kReciprocal = (1U << 30) / kQ;
   const auto quotient = static_cast<uint32_t>(((product >> 11) * kReciprocal) >> 19);
+  FALCON_ASSUME(product - quotient * kQ < 2 * kQ);
   return reduce_once((product - quotient * kQ) & 0x7FFF);
 }
 

@@ -74,7 +74,7 @@ wipe_shake:
 }
 
 // Runs `command`, and gives 17 * `blocks` little-endian words to the sink, which fills `output`.
-// `len` is at most kMaxMessageBytes. The cycles depend on `command`, `len` and `blocks` alone: one
+// The cycles depend on `command`, `len` and `blocks` alone: one
 // fetch, and 33 for each block absorbed or squeezed, or 24 if the sink overlaps.
 //
 // The state lives in here, so a core has one call site, or all its calls under ALLOCATION.
@@ -94,6 +94,7 @@ static void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords], co
     wipe_shake<BufferBeats>(len, ping, pong, parked);
     return;
   }
+  FALCON_ASSUME(len <= kMaxMessageBytes);
   const bool with_nonce = command == kShakeNonceAndData;
   const bool absorbs = command != kShakeMore;
   const uint32_t end_beat = absorbs ? beats_for(len) : 0;

@@ -13,6 +13,7 @@
 #include <cstdint>
 
 #include "common/beats.hpp"
+#include "common/bits.hpp"
 #include "common/interface.hpp"
 #include "common/keccak.hpp"
 
@@ -31,7 +32,7 @@ struct SpongeSlice {
 };
 
 struct SpongeJob {
-  uint16_t bytes;           // of input: whole blocks unless `pad`, and fewer than 8,192
+  uint16_t bytes;           // of input: whole blocks unless `pad`
   uint16_t squeeze_blocks;  // of output
   bool has_nonce;           // the input starts at the buffer's second word
   bool resume;              // from the parked state, not from zero
@@ -116,7 +117,8 @@ void run_sponge(const Beat input[], SpongeJob job, SpongeSlice parked[kTurnSteps
   uint64_t held[kRateWords] = {};
 #pragma HLS ARRAY_PARTITION variable=state type=complete
 #pragma HLS ARRAY_PARTITION variable=held type=complete
-  const uint32_t bytes = job.bytes % 8192U;
+  FALCON_ASSUME(job.bytes < 8192 && (job.pad || job.bytes % kRateBytes == 0));
+  const uint32_t bytes = within<13>(job.bytes);
   const bool squeezes = job.squeeze_blocks != 0;
   const uint32_t input_turns = whole_blocks(bytes / 8) + (job.pad || bytes == 0 ? 1 : 0);
   const uint32_t more_blocks = squeezes ? job.squeeze_blocks - 1 : 0;

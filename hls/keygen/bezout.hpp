@@ -33,12 +33,13 @@ Word& gcd_word(Word memory[kGcdUnits][kGcdUnitWords], uint32_t pair, uint32_t wo
 // some 80 bits of it take one pattern. The multiples start at 2^93 to make up for them.
 constexpr uint32_t kFinishingRounds = 3;
 
-// first * a + second * b, where |a| + |b| <= 2^31.
+// first * a + second * b.
 struct Combination {
   int64_t a;
   int64_t b;
 
   int64_t of(int32_t first, int32_t second) const {
+    FALCON_ASSUME((a < 0 ? -a : a) + (b < 0 ? -b : b) <= int64_t{1} << kWordBits);
     return narrowed<33>(a) * first + narrowed<33>(b) * second;
   }
 };

@@ -202,6 +202,7 @@ convolve_terms:
     const WideSum part = dot_product(step, words, term, left, right);
     const int64_t low = narrowed<kSumBits>(sum.low + part.low);
     const int64_t high = narrowed<kSumBits>(sum.high + part.high);
+    FALCON_ASSUME(low == sum.low + part.low && high == sum.high + part.high);
     sum.low = walk.ends_word() ? 0 : low;
     sum.high = walk.ends_word() ? 0 : high;
     if (walk.ends_word()) {

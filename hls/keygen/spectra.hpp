@@ -58,6 +58,7 @@ inline void to_float(const Step step, const uint32_t store[kStoreWords], Spectra
   const uint32_t words = within<4>(step.words < kFloatWords ? step.words : kFloatWords);
   const uint32_t lowest = step.word_offset(step.words - words);
   const uint32_t count = step.has(kPair) ? 2 * step.n() : step.n();
+  FALCON_ASSUME(count % kTurns == 0 && (words == 1 || !step.has(kAlternate)));
   const uint32_t reads = words == 1 ? 1 : words + 1;
   const auto ticks = static_cast<uint16_t>(count * reads);
   DelayLine<Conversion, kTurns> conversions;
@@ -156,14 +157,18 @@ sum_squares:
 // The reciprocals of the real parts.
 inline void invert(const Step step, Spectra spectra) {
 #pragma HLS INLINE off
+  // A value waits for the next turn: URAM and the reciprocal's table do not fit one cycle.
+  Binary64 waiting = kZero;
 invert_points:
-  for (uint32_t point = 0; point < step.points(); ++point) {
+  for (uint32_t point = 0; point <= step.points(); ++point) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=1 max=512
+#pragma HLS LOOP_TRIPCOUNT min=2 max=513
 #pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false
     const uint32_t at = step.source + point;
-    spectra[bank_of(at)][row_of(at)] = {reciprocal(point_at(spectra, at).re), kZero};
+    const Binary64 value = waiting;
+    waiting = point_at(spectra, at).re;
+    if (point != 0) spectra[bank_of(at - 1)][row_of(at - 1)] = {reciprocal(value), kZero};
   }
 }
 

@@ -12,6 +12,7 @@
 #include "generated/dyn_steps.hpp"
 #include "sign_dyn/pool.hpp"
 #include "stages/sign/engine.hpp"
+#include "stages/sign/step_queue.hpp"
 
 namespace falcon {
 namespace dyn {
@@ -115,14 +116,9 @@ store_banks:
 inline void run_steps(uint8_t run, Pool pool) {
 #pragma HLS INLINE off
   const uint32_t ticks = kDynTicks[run];
-  uint64_t sources = kDynFirstSources[run];
-  uint64_t results = kDynFirstResults[run];
+  sign::StepQueue<uint64_t> sources = {kDynFirstSources[run], 0, 0};
+  sign::StepQueue<uint64_t> results = {kDynFirstResults[run], 0, 0};
   uint16_t next_index = kDynLaterSteps[run];
-  // Delay lines, which keep the ROMs out of the loop's recurrence.
-  uint64_t fetched_sources = 0;
-  uint64_t fetched_results = 0;
-  uint64_t next_sources = 0;
-  uint64_t next_results = 0;
   uint16_t tick = 0;
 engine_ticks:
   for (uint32_t elapsed = 0; elapsed < ticks; ++elapsed) {
@@ -130,15 +126,11 @@ engine_ticks:
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=2 max=6600
 #pragma HLS DEPENDENCE variable=pool type=inter direction=RAW distance=kDynStepDistance dependent=true
-    const Step step = decode_step(sources, results);
+    const Step step = decode_step(sources.current, results.current);
     execute(step, tick % 1024, pool);
     const bool ends = tick % 1024 == step.last_tick;
-    sources = ends ? next_sources : sources;
-    results = ends ? next_results : results;
-    next_sources = fetched_sources;
-    next_results = fetched_results;
-    fetched_sources = kDynStepSources[next_index % 1024];
-    fetched_results = kDynStepResults[next_index % 1024];
+    sources.advance(ends, kDynStepSources[next_index % 1024]);
+    results.advance(ends, kDynStepResults[next_index % 1024]);
     next_index += ends ? 1 : 0;
     tick = ends ? 0 : (tick + 1) % 1024;
   }

@@ -39,6 +39,7 @@ inline sign::Progress sample_quartet(uint32_t quartet, const Twig& twig, uint16_
   return drawn.progress;
 }
 
+// A leg is one run of the engine, with the import before it and the sampling after it.
 // Returns false for a key that cannot sign. Each run of the engine hides the generator.
 inline bool find_lattice_point(const Integers& key, const uint64_t generator[sign::kBlockCells],
                                Degree degree, Twig twigs[kBranchTwigs],

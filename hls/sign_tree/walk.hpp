@@ -9,6 +9,7 @@
 #include "sign_tree/twig.hpp"
 #include "stages/sign/job.hpp"
 #include "stages/sign/norm.hpp"
+#include "stages/sign/step_queue.hpp"
 
 namespace falcon {
 namespace sign {
@@ -23,7 +24,7 @@ class Sequencer {
   Sequencer(uint8_t entry, uint16_t twigs) : index_(entry), twig_(twigs) {}
 
   Instruction now() const {
-    return {decode_step(current_.step), static_cast<Role>(within<3>(current_.role))};
+    return {decode_step(steps_.current), static_cast<Role>(within<3>(roles_.current))};
   }
   uint32_t tick() const { return within<10>(tick_); }
   uint32_t twig() const { return within<10>(twig_); }
@@ -33,9 +34,8 @@ class Sequencer {
 #pragma HLS INLINE
     const Role role = now().role;
     const bool ends = role == kTwig ? twig_ends : role != kEnd && is_last_tick();
-    current_ = {ends ? next_.step : current_.step, ends ? next_.role : current_.role};
-    next_ = fetched_;
-    fetched_ = {kTreeSteps[index_], kTreeRoles[index_]};
+    steps_.advance(ends, kTreeSteps[index_]);
+    roles_.advance(ends, kTreeRoles[index_]);
     index_ = ends ? index_ + 1 : (role == kTwig ? jump_ : index_);
     // Through the lowest node that has both this twig and the next below it.
     jump_ =
@@ -45,14 +45,8 @@ class Sequencer {
   }
 
  private:
-  struct Word {
-    uint64_t step;
-    uint8_t role;
-  };
-
-  Word current_ = {kLeadInStep, kPlain};
-  Word next_ = {};
-  Word fetched_ = {};
+  StepQueue<uint64_t> steps_ = {kLeadInStep, 0, 0};
+  StepQueue<uint8_t> roles_ = {kPlain, 0, 0};
   uint8_t index_;
   uint8_t jump_ = 0;
   uint16_t twig_;

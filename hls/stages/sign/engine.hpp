@@ -18,6 +18,7 @@
 #include "common/fft.hpp"
 #include "generated/sign_steps.hpp"
 #include "stages/sign/memories.hpp"
+#include "stages/sign/step_queue.hpp"
 
 namespace falcon {
 namespace sign {
@@ -179,11 +180,8 @@ void stream_steps(uint32_t run, uint32_t twig, const Complex key[], Complex targ
                   Complex samples[2][Rows]) {
 #pragma HLS INLINE
   const uint32_t ticks = Table::ticks(run);
-  uint64_t current = Table::first_step(run);
+  StepQueue<uint64_t> steps = {Table::first_step(run), 0, 0};
   uint8_t next_index = Table::later_steps(run);
-  // A delay line, which keeps the ROM out of the loop's recurrence.
-  uint64_t fetched = 0;
-  uint64_t next = 0;
   uint16_t tick = 0;
 engine_ticks:
   for (uint32_t elapsed = 0; elapsed < ticks; ++elapsed) {
@@ -192,12 +190,10 @@ engine_ticks:
 #pragma HLS LOOP_TRIPCOUNT min=2 max=7200
 #pragma HLS DEPENDENCE variable=targets type=inter direction=RAW distance=kStepDistance dependent=true
 #pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kStepDistance dependent=true
-    const Step step = decode_step(current);
+    const Step step = decode_step(steps.current);
     execute(step, tick % 1024, twig, key, targets, samples);
     const bool ends = tick % 1024 == step.last_tick;
-    current = ends ? next : current;
-    next = fetched;
-    fetched = Table::step(next_index);
+    steps.advance(ends, Table::step(next_index));
     next_index += ends ? 1 : 0;
     tick = ends ? 0 : (tick + 1) % 1024;
   }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "common/interface.hpp"
 #include "common/params.hpp"
 #include "stages/sign/encoder.hpp"
@@ -77,6 +78,7 @@ uint32_t run_jobs(Status refusal, uint32_t key_mark, const Beat* message, uint32
   const bool refused = refusal != kOk;
   const Degree degree = {refused || Signer::is_1024(key_mark)};
   const bool is_batch = item_count != 0 && !refused;
+  FALCON_ASSUME(refused || (format <= kConstantTime && item_count <= kMaxBatchItems));
   const uint32_t jobs = is_batch ? item_count % (2 * kMaxBatchItems) : 1;
   bool has_key = false;
   Status common = refusal;
@@ -89,7 +91,7 @@ sign_jobs:
     if (is_batch) item = item_from(items[i]);
     const Status status = common != kOk ? common : check_item(item, message_len, entropy_len);
     result = Signer::sign({item, status, !has_key, i + 1 == jobs, refused}, key..., message,
-                          entropy, format % 4, degree, signature + i * kSlotBeats);
+                          entropy, within<2>(format), degree, signature + i * kSlotBeats);
     has_key = has_key || status == kOk;
     common = result == result_word(kBadExpandedKey, 0) ? kBadExpandedKey : common;
     if (is_batch) results[i] = {result, 0};

@@ -11,7 +11,14 @@ from falcon_hls.build import sources
 from falcon_hls.spec.errors import SetupError
 from hlsflow.cache import cached, digest
 
-FLAGS = ("-std=c++14", "-Wno-unknown-pragmas", "-Wno-unused-label", f"-I{sources.HLS}")
+CHECK_RANGES = "-DFALCON_ASSUME(holds)=((holds) ? void() : __builtin_trap())"
+FLAGS = (
+    "-std=c++14",
+    CHECK_RANGES,
+    "-Wno-unknown-pragmas",
+    "-Wno-unused-label",
+    f"-I{sources.HLS}",
+)
 
 
 def cxx() -> list[str]:
