@@ -36,6 +36,17 @@ struct Sampler {
   bool has_re;
   Mode mode;
 
+  // No compiler sees through the delay line how few bits these have.
+  void hint_widths() {
+#pragma HLS INLINE
+    centres.re.fraction = within<kCentreFractionBits>(centres.re.fraction);
+    centres.im.fraction = within<kCentreFractionBits>(centres.im.fraction);
+    re_z = static_cast<int8_t>(narrow<kProposalBits>(re_z));
+    im_z = static_cast<int8_t>(narrow<kProposalBits>(im_z));
+    count = within<3>(count);
+    mode = static_cast<Mode>(within<2>(mode));
+  }
+
   Integers sample() const {
 #pragma HLS INLINE
     return {narrow<kSampleBits>(centres.re.floor + re_z),

@@ -78,7 +78,8 @@ inline TurnResult take_turn(Tile& tile, Turn turn, const Inquiry& inquiry, const
                             uint64_t ring[kRingBanks][kTileRingRows], const PointBanks point,
                             const uint64_t cells[kTileCells], SampleBanks sampled) {
 #pragma HLS INLINE
-  const Thread before = tile.threads.oldest();
+  Thread before = tile.threads.oldest();
+  before.sampler.hint_widths();
   const Arrival arrival = tile.arrivals.oldest();
   const Instruction now = fetch(before.place);
   const uint32_t tick = within<10>(before.place.tick);

@@ -24,7 +24,7 @@ inline bool make_twigs(const Pool pool, Degree degree, Twig twigs[kBranchTwigs])
                                                  : keys::kInverseSigma512};
   bool sound = true;
 twig_parts:
-  for (uint32_t i = 0; i < 3 * kBranchTwigs; ++i) {
+  for (uint8_t i = 0; i < 3 * kBranchTwigs; ++i) {
 #pragma HLS PIPELINE II=1
     const Cell cell = cell_at(kLeavesPlace, i % 128);
     const Complex value = read_row(pool, cell.row).from(cell.bank);
