@@ -23,8 +23,7 @@ CYCLE_GOALS = {
 }
 SIGN_ONLINE_CYCLES = 8_000
 SIGN_DYN_RAM_BYTES = 79_879
-# The share of each resource that they may take, in percent.
-OVERLAYS = {DEFAULT_CORES: BUDGET_PERCENT, ("expand_sk", "sign_batch", "verify"): 71}
+OVERLAYS = [DEFAULT_CORES, ("expand_sk", "sign_batch", "verify")]
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +62,7 @@ def resource(documented, preset, core, name):
 @pytest.mark.parametrize("cores", OVERLAYS, ids=" ".join)
 def test_the_overlay_fits_the_budget(documented, cores, name):
     used = sum(resource(documented, "default", core, name) for core in cores)
-    assert used <= XCZU7EV[name] * OVERLAYS[cores] / 100
+    assert used <= XCZU7EV[name] * BUDGET_PERCENT / 100
 
 
 def mean_cycles(documented, core, degree):
