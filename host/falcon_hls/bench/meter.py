@@ -10,7 +10,11 @@ from falcon_hls.hardware.backends.base import Backend
 
 Sample = dict[str, Any]
 
-_MOST_WARMING_ITEMS = {"sign_batch": 2, "sign_dyn": 2}  # a whole batch is slow to simulate
+# What makes a warming batch quicker to simulate. Fewer items would leave sign_batch's memory cold.
+_SHORTER_WARMING: dict[str, dict[str, Any]] = {
+    "sign_batch": {"degree": 512},
+    "sign_dyn": {"items": 2},
+}
 
 
 class _Stopwatch:
@@ -53,8 +57,8 @@ class Meter:
         if simulator:
             simulator.record(profile=profiled, timeline=profiled and timeline)
         if job.items > 1:  # a process's first batch costs the host three times as much as others
-            items = _MOST_WARMING_ITEMS.get(job.core)
-            (workloads.prepare(job._replace(items=items)) if items else workload).run(self.device)
+            warming = job._replace(**_SHORTER_WARMING.get(job.core, {}))
+            (workload if warming == job else workloads.prepare(warming)).run(self.device)
         self._in_core.clear()
         start, start_cpu = time.perf_counter(), time.thread_time()
         results = workload.run(self.device)
