@@ -20,6 +20,12 @@ def ctrl_c_arrives():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def pinned_tools_are_found():
+    """After the machine's own, so that its compilers stay the ones in use."""
+    os.environ["PATH"] += f"{os.pathsep}{Path(__file__).resolve().parents[1] / '.tools' / 'bin'}"
+
+
 @pytest.fixture(scope="session")
 def preset(request):
     return request.config.getoption("--preset")

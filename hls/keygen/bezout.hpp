@@ -152,7 +152,8 @@ map_words:
           own.map.second.of(a, b) + own.second_multiple * m + own.second_carry;
       own.first_carry = first_sum >> kWordBits;
       own.second_carry = second_sum >> kWordBits;
-      if (word != 0 && !(round.finishes && pair == kRemainders)) {
+      const bool is_dropped = round.finishes && pair == kRemainders;
+      if (word != 0 && !is_dropped) {
         gcd_word(first, pair, word - 1) = static_cast<uint32_t>(first_sum) & kWordMask;
         gcd_word(second, pair, word - 1) = static_cast<uint32_t>(second_sum) & kWordMask;
       }

@@ -17,7 +17,7 @@ constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 constexpr int kRoundTrials = 6;
 using RoundTrials = TrialLanes<kRoundTrials>;
 
-// How far the generator is ahead of the sampler. It starts behind.
+// How far the generator is ahead of the sampler.
 constexpr int32_t lead(uint32_t blocks, uint16_t position) {
   return narrow<16>(static_cast<int32_t>(bytes_ahead(blocks, position)));
 }
@@ -28,16 +28,17 @@ constexpr int32_t kMostLead = (kRingRows / kRowsInBuffer - 2) * kBufferBytes;
 // A ChaCha20 round takes two cycles, so two blocks take turns in it.
 class Generator {
  public:
-  void start(uint16_t position) {
+  // It goes on after the `blocks` that earlier runs have left in the ring.
+  void start(uint16_t blocks) {
 #pragma HLS INLINE
-    leaving_ = static_cast<int16_t>(position / kBufferBytes * 8 - 2);
-    blocks_ = leaving_;
+    leaving_ = static_cast<int16_t>(blocks);
+    blocks_ = blocks;
     makers_.fill({});
     has_room_.fill(true);
   }
 
   // The blocks that are in the ring.
-  uint32_t blocks() const { return blocks_; }
+  uint16_t blocks() const { return blocks_; }
 
   // With a full ring the leaving blocks are made again. `position` is the first byte still needed.
   void run(uint32_t cycle, uint16_t position, const uint64_t key[kBlockCells],
@@ -66,7 +67,7 @@ class Generator {
   uint16_t blocks_ = 0;
   int16_t leaving_ = 0;
   uint8_t step_ = 0;
-  bool keeps_ = true;
+  bool keeps_ = false;
 };
 
 class TrialSupply {

@@ -63,17 +63,28 @@ inline Cell read_key(const KeyMemory key, const Instruction& now, uint32_t tick,
   return {key[2 * cell], key[2 * cell + 1]};
 }
 
+// The generator keeps its lead from run to run, so the sampler never waits for it.
+struct StreamPlace {
+  uint16_t position;  // of the sampler
+  uint16_t blocks;    // that the generator has made
+};
+
 struct Run {
   uint8_t entry;
-  uint16_t twigs;     // that are still to be sampled
-  uint16_t position;  // in the generator's stream
+  uint16_t twigs;  // that are still to be sampled
+  StreamPlace stream;
+};
+
+struct RunEnd {
+  StreamPlace stream;
+  bool gave_up;
 };
 
 // Runs the table from an entry to an end. It gives up if that takes longer than any sound key can.
-inline Progress run_table(Run run, Degree degree, const KeyMemory key,
-                          const uint64_t generator_key[kBlockCells],
-                          uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
-                          CellMemory samples) {
+inline RunEnd run_table(Run run, Degree degree, const KeyMemory key,
+                        const uint64_t generator_key[kBlockCells],
+                        uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
+                        CellMemory samples) {
 #pragma HLS INLINE off
   Sequencer sequencer(run.entry, run.twigs);
   Lanes lanes;
@@ -83,8 +94,8 @@ inline Progress run_table(Run run, Degree degree, const KeyMemory key,
   DelayLine<bool, kExitCycles> goes_on;
   lanes.products.start();
   lanes.sums.start();
-  twig.start(run.position);
-  generator.start(run.position);
+  twig.start(run.stream.position);
+  generator.start(run.stream.blocks);
   goes_on.fill(true);
   uint32_t cycle = 0;
 walk_cycles:
@@ -103,7 +114,7 @@ walk_cycles:
     sequencer.advance(is_ending, degree);
     goes_on.push(now.role != kEnd && (cycle & kWalkLimit) == 0);
   }
-  return {twig.position(), cycle >= kWalkLimit};
+  return {{twig.position(), generator.blocks()}, cycle >= kWalkLimit};
 }
 
 // Each wipe clears every row that a job of this degree writes, if `wanted`. Degree 512 uses the
@@ -211,18 +222,19 @@ attempts:
            samples);
     load_basis(key, degree, loads_basis, basis);
 
-    run_table({kOpeningEntry[size], 0, 0}, degree, basis, generator, ring, targets, samples);
+    const RunEnd opened =
+        run_table({kOpeningEntry[size], 0, {}}, degree, basis, generator, ring, targets, samples);
     if (!load_half(key, kUnderT1, degree, loads_tree, under_t1)) continue;
 
-    const Progress z1 =
-        run_table({kZ1Entry[size], twigs, 0}, degree, under_t1, generator, ring, targets, samples);
+    const RunEnd z1 = run_table({kZ1Entry[size], twigs, opened.stream}, degree, under_t1, generator,
+                                ring, targets, samples);
     if (!load_half(key, kUnderT0, degree, loads_tree, under_t0) || z1.gave_up) continue;
 
-    const Run to_z0 = {kZ0Entry[size], static_cast<uint16_t>(twigs / 2), z1.position};
+    const Run to_z0 = {kZ0Entry[size], static_cast<uint16_t>(twigs / 2), z1.stream};
     if (run_table(to_z0, degree, under_t0, generator, ring, targets, samples).gave_up) continue;
 
     // The rare retry of a last job loads the tree again.
-    run_table({kClosingEntry[size], 0, 0}, degree, basis, generator, ring, targets, samples);
+    run_table({kClosingEntry[size], 0, {}}, degree, basis, generator, ring, targets, samples);
     wipe_tree(degree, job.wipes, under_t0, under_t1);
 
     has_wiped_tree = job.wipes;
@@ -237,7 +249,7 @@ attempts:
   wipe_work(degree, job.wipes, basis, generator, ring, targets, samples);
   // The zeros then pass through the registers of the lanes and the generator.
   if (job.wipes)
-    run_table({kFlushingEntry, 0, 0}, degree, basis, generator, ring, targets, samples);
+    run_table({kFlushingEntry, 0, {}}, degree, basis, generator, ring, targets, samples);
   return result_word(outcome.status, outcome.len);
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "common/beats.hpp"
+#include "common/bits.hpp"
 #include "common/interface.hpp"
 #include "common/key_codec.hpp"
 #include "stages/verify/signature_decoder.hpp"
@@ -16,10 +17,18 @@ namespace verifier {
 // The status of a stage that holds no item, while the pipeline fills or drains.
 constexpr Status kVacant = kBadItem;
 
+struct KeyPlace {
+  uint32_t offset;
+  uint32_t len;
+};
+
+constexpr KeyPlace key_place_from(const Beat& beat) {
+  return {static_cast<uint32_t>(beat.low), static_cast<uint32_t>(beat.low >> 32)};
+}
+
 struct Descriptor {
   Item item;
-  uint32_t key_offset;
-  uint32_t key_len;
+  KeyPlace key;
 };
 
 // An item on its way through the stages. Once its status is an error, the stages leave it alone.
@@ -28,30 +37,34 @@ struct Job {
   Degree degree;
   uint32_t message_beat;
   uint32_t message_len;
-  uint32_t signature_len;
+  uint16_t signature_len;
   uint32_t squared_norm;  // of s2
 };
 
-// Reads `beats` beats of descriptor `index` over `whole`, which describes the whole buffers.
-inline Descriptor read_descriptor(const Beat* items, uint32_t index, uint32_t beats,
-                                  Descriptor whole) {
+// Reads `beats` beats of descriptor `index`. The fields of the others are zero.
+inline Descriptor read_descriptor(const Beat* items, uint32_t index, uint32_t beats) {
 #pragma HLS INLINE off
-  const Beat* own = items + (beats == 2 ? 2 * index : index);
-  Descriptor found = whole;
+  const uint32_t first = within<18>(beats == 2 ? 2 * index : index);
+  Descriptor found = {};
+  // With few lanes `exchange` hides a second wait for the memory, and a burst takes more registers.
+  if (kLanes <= 4) {
+    if (beats != 0) found.item = item_from(items[first]);
+    if (beats == 2) found.key = key_place_from(items[first + 1]);
+    return found;
+  }
 descriptor_beats:
   for (uint32_t i = 0; i < beats % 4; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=2
-    const Item words = item_from(own[i]);
-    if (i == 0) {
-      found.item = words;
-    } else {
-      found.key_offset = words.message_offset;
-      found.key_len = words.message_len;
-    }
+    const Beat beat = items[first + i];
+    if (i == 0) found.item = item_from(beat);
+    if (i != 0) found.key = key_place_from(beat);
   }
   return found;
 }
+
+// No key or signature is this long, and all longer ones are refused for the same reason.
+constexpr uint16_t clamp_len(uint32_t len) { return within<12>(len > 4095 ? 4095 : len); }
 
 inline Status check_item(const Item& item, uint32_t messages_len, uint32_t signatures_len) {
   if (!lies_within(item.message_offset, item.message_len, messages_len)) return kBadItem;
@@ -94,7 +107,7 @@ inline Status write_result_and_read_signature(Outcome outcome, Beat* results, Jo
 #pragma HLS INLINE off
   const bool is_due = job.status == kOk;
   copy_beats(signatures + (is_due ? first_beat : 0), encoded,
-             is_due ? beats_up_to(job.signature_len, kSignatureBeats) : 0);
+             within<8>(is_due ? beats_up_to(job.signature_len, kSignatureBeats) : 0));
   if (outcome.is_due) results[outcome.index] = {result_word(outcome.status, 0), 0};
   const auto header = static_cast<uint8_t>(encoded[0].low);
   return is_due ? check_signature_header(header, job.signature_len, job.degree) : job.status;

@@ -57,9 +57,10 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
   static NttMemory<kLanes> memory;
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=kLanes
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kLanes
-// These banks are shallow, and block RAM is what the overlay runs out of first.
+// These banks are shallow and many: each would take a block RAM of its own.
 #pragma HLS BIND_STORAGE variable=s2 type=ram_s2p impl=lutram
 #pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
+#pragma HLS BIND_STORAGE variable=nonce type=ram_s2p impl=bram
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
 
@@ -68,7 +69,6 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
   if (listed > kMaxBatchItems) return result_word(kBatchTooLarge, 0);
   const uint32_t count = listed == 0 ? 1 : listed % (2 * kMaxBatchItems);
   const bool shares_key = !has_own_keys || listed == 0;
-  const Descriptor whole = {{0, message_len, 0, signature_len}, 0, public_key_len};
   Job fetched = {kVacant, {false}, 0, 0, 0, 0};
   Job decoded = fetched;
   Job multiplied = fetched;
@@ -78,7 +78,8 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
   Status key_status = kOk;
   Status verdict = kVacant;
 rounds:
-  for (uint32_t round = 0; round < count + 3 && (key_status == kOk || !shares_key); ++round) {
+  for (uint32_t round = 0; round < count + 3 && (key_status == kOk || !shares_key);
+       round = within<18>(round + 1)) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=4 max=4
     const bool is_odd = round % 2 != 0;
@@ -86,25 +87,29 @@ rounds:
     const Task leaving = {multiplied.status == kOk, multiplied.degree};
     const Task entering = {decoded.status == kOk, decoded.degree};
 
-    const Descriptor next = read_descriptor(items, round, descriptor_beats, whole);
+    Descriptor next = read_descriptor(items, round, descriptor_beats);
     save_nonce_of(is_odd, signature_ping, signature_pong, nonce);
     const uint64_t s1_norm = exchange(leaving, entering, point, s2, memory);
 
+    // With no descriptor, the whole buffers are the item.
+    if (listed == 0) next.item = {0, message_len, 0, signature_len};
+    if (shares_key) next.key = {0, public_key_len};
     const bool is_short = s1_norm + multiplied.squared_norm <= multiplied.degree.norm_bound();
     verdict = leaving.is_due && !is_short ? kSignatureMismatch : multiplied.status;
-    const Outcome outcome = {listed != 0 && round >= 3, round - 3, verdict};
+    const Outcome outcome = {listed != 0 && round >= 3, (round - 3) % kMaxBatchItems, verdict};
     const bool has_key =
-        round < count && lies_within(next.key_offset, next.key_len, public_key_len);
-    const bool wants_key = round == 0 || next.key_offset != key_offset || next.key_len != key_len;
+        round < count && lies_within(next.key.offset, next.key.len, public_key_len);
+    const bool wants_key = round == 0 || next.key.offset != key_offset || next.key.len != key_len;
     // The length gives the degree away before the header arrives, and fetch_key compares the two.
     Job placed = {has_key ? check_item(next.item, message_len, signature_len) : kVacant,
-                  {next.key_len == Degree{true}.public_key_bytes()},
+                  {next.key.len == Degree{true}.public_key_bytes()},
                   next.item.message_offset / kBeatBytes,
                   next.item.message_len,
-                  next.item.extra_len,
+                  clamp_len(next.item.extra_len),
                   0};
     const bool fetches = has_key && wants_key;
-    const uint32_t key_beat = has_key ? next.key_offset / kBeatBytes : 0;
+    const uint32_t key_beat = has_key ? next.key.offset / kBeatBytes : 0;
+    const uint32_t fetched_len = clamp_len(next.key.len);
     const uint32_t signature_beat = next.item.extra_offset / kBeatBytes;
     const Task transformed = {has_new_key && key_status == kOk, fetched.degree};
     Status key_header = kOk;
@@ -113,14 +118,14 @@ rounds:
     bool key_in_range = true;
     if (is_odd) {
       key_header = read_message_and_key(decoded, nonce, message, point, fetches, public_key,
-                                        key_beat, next.key_len, key_pong);
+                                        key_beat, fetched_len, key_pong);
       signature_header = write_result_and_read_signature(outcome, results, placed, signature,
                                                          signature_beat, signature_pong);
       body = decode(fetched, signature_ping, s2);
       key_in_range = multiply_by_key(entering, transformed, key_ping, memory);
     } else {
       key_header = read_message_and_key(decoded, nonce, message, point, fetches, public_key,
-                                        key_beat, next.key_len, key_ping);
+                                        key_beat, fetched_len, key_ping);
       signature_header = write_result_and_read_signature(outcome, results, placed, signature,
                                                          signature_beat, signature_ping);
       body = decode(fetched, signature_pong, s2);
@@ -137,8 +142,8 @@ rounds:
     fetched.status = signature_header;
     has_new_key = fetches;
     if (wants_key && round < count) key_status = has_key ? key_header : kBadItem;
-    key_offset = next.key_offset;
-    key_len = next.key_len;
+    key_offset = next.key.offset;
+    key_len = next.key.len;
   }
   if (shares_key && key_status != kOk) return result_word(key_status, 0);
   return result_word(listed == 0 ? verdict : kOk, 0);

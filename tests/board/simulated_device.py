@@ -4,6 +4,7 @@ Each buffer is a cache over the simulated DDR: only `flush` and `invalidate` mov
 """
 
 import ctypes
+import threading
 
 import pynq
 from pynq.pl_server import embedded_device
@@ -34,6 +35,7 @@ class SimulatedDevice(pynq.Device):
         self.name = "simulated"
         self.arch = pynq.ps.CPU_ARCH = "aarch64"
         self.capabilities = {"REGISTER_RW": True}
+        self.allocating = threading.Lock()
         self.plug(None)
 
     def plug(self, system):
@@ -69,6 +71,10 @@ class SimulatedDevice(pynq.Device):
             self.system.write(address, value)
 
     def allocate(self, shape, dtype, **options):
+        with self.allocating:
+            return self._allocate(shape, dtype)
+
+    def _allocate(self, shape, dtype):
         offset = self.next_offset
         buffer = SimulatedBuffer(
             shape, dtype, device=self, device_address=soc.DDR_ADDRESS + offset, bo=offset

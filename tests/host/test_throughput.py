@@ -71,8 +71,8 @@ def test_parts_of_a_batch_keep_their_order(csim, expanded, record, monkeypatch):
 
 def test_a_faulty_signature_of_a_batch_is_withheld(csim, expanded, corrupt_output):
     corrupt_output(csim, "signature", 1584 + 100)
-    with pytest.raises(FaultError):
-        csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")
+    released = csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")
+    assert [type(each) for each in released] == [bytes, FaultError, bytes]
 
 
 def test_verifying_waits_for_no_key_generation(csim, record, monkeypatch):

@@ -1,6 +1,7 @@
 """A signature's trials, with nothing of its key, and the time that the signers take for them."""
 
 import ctypes
+import functools
 import re
 from collections import deque
 from pathlib import Path
@@ -23,13 +24,17 @@ class Trial(NamedTuple):
     ties: int
 
 
+@functools.cache
+def _probe():
+    return native.load(Path(__file__).with_name("events_probe.cpp"), preset="small")
+
+
 def trials_of(key, message, nonce, seed):
-    probe = native.load(Path(__file__).with_name("events_probe.cpp"), preset="small")
     events, arguments = np.zeros((40_000, 4), np.uint16), []
     for data in (key, message, nonce.ljust(SEED_OFFSET, b"\0") + seed):
         beats = np.frombuffer(data + bytes(32 - len(data) % 16), np.uint8).copy()
         arguments += [beats.ctypes.data_as(ctypes.c_void_p), len(data)]
-    count = probe.sampler_events(*arguments, events.ctypes.data_as(ctypes.c_void_p))
+    count = _probe().sampler_events(*arguments, events.ctypes.data_as(ctypes.c_void_p))
     return [Trial(*row) for row in events[:count].tolist()]
 
 

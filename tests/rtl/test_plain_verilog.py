@@ -1,6 +1,5 @@
 """The Verilog under other tools than Verilator, which has two states and reads SystemVerilog."""
 
-import shutil
 import subprocess
 
 import pyslang
@@ -10,8 +9,6 @@ from cocotb_tools.runner import get_results, get_runner
 from falcon_hls.build import subsystem, verilog
 from falcon_hls.spec.cores import CORES, DEFAULT_CORES
 from vendor import shell
-
-needs_icarus = pytest.mark.skipif(not shutil.which("iverilog"), reason="needs iverilog")
 
 
 def quick_for_verify(cores):
@@ -29,7 +26,6 @@ def files(request, preset, tmp_path):
     )
 
 
-@needs_icarus
 def test_icarus_reads_it_as_verilog_2001(files):
     command = ["iverilog", "-g2001", "-Wimplicit", "-Wselect-range", "-t", "null", *files]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -46,7 +42,6 @@ def test_slang_elaborates_it(files):
     assert not errors, pyslang.DiagnosticEngine.reportAll(compilation.sourceManager, errors)
 
 
-@needs_icarus
 @pytest.mark.parametrize("core", quick_for_verify(DEFAULT_CORES))
 def test_a_known_answer_in_four_states(core, preset, tmp_path):
     runner, top = get_runner("icarus"), subsystem.top_name(core)

@@ -17,10 +17,23 @@ PUBLIC = {
     "sign_dyn": {"nonce", "stream", "packed"},
     "sign_online": {"nonce_words", "point", "stream", "packed", "ping", "pong", "parked"},
 }
-HASHED = re.compile("stream|point")
+HASHED = re.compile("nonce|stream|point")
+# The run that flushes a signer's registers leaves the stream of an all-zero key in these.
+FLUSHED = re.compile("ring")
 
 
-def holders(simulator, core):
+def own_rams(simulator):
+    return {
+        name: ram for name, ram in simulator.rams().items() if not re.search("m_axi|gmem", name)
+    }
+
+
+def clear(simulator):
+    for ram in own_rams(simulator).values():
+        ram.data[:] = bytes(len(ram.data))
+
+
+def holders(simulator, core, flushed):
     """The arrays that hold anything, other than the public ones and the bus FIFOs."""
     rams = simulator.rams()
     if "memories" not in simulator.report:
@@ -31,7 +44,11 @@ def holders(simulator, core):
             m["name"]: m["variable"] for m in simulator.report["memories"] if m["kind"] == "ram"
         }
         public = PUBLIC.get(core, set())
-    return {variable for name, variable in names.items() if any(rams[name].data)} - public
+    return {
+        variable
+        for name, variable in names.items()
+        if any(rams[name].data) and bytes(rams[name].data) != flushed.get(name)
+    } - public
 
 
 def run(device, core, job, **changes):
@@ -42,20 +59,28 @@ def run(device, core, job, **changes):
 
 @pytest.fixture(params=SECRET_CORES)
 def core(request, rtl):
-    rtl.driver.run(request.param)  # the empty job clears what fault tests have planted
+    clear(rtl.backend.simulator(request.param))  # of what fault tests have planted
     return request.param
 
 
+@pytest.fixture
+def flushed(rtl, core):
+    """What an empty job leaves in a core that holds nothing."""
+    rtl.driver.run(core)
+    rams = own_rams(rtl.backend.simulator(core))
+    return {name: bytes(ram.data) for name, ram in rams.items() if FLUSHED.search(name)}
+
+
 @pytest.mark.parametrize("n", [512, pytest.param(1024, marks=pytest.mark.slow)])
-def test_after_a_job(rtl, core, n):
+def test_after_a_job(rtl, core, flushed, n):
     run(rtl, core, jobs.good_job(core, n))
-    assert holders(rtl.backend.simulator(core), core) == set()
+    assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
 @pytest.mark.parametrize("core", SIGNERS, indirect=True)
-def test_after_signing_with_the_longest_seed(rtl, core):
+def test_after_signing_with_the_longest_seed(rtl, core, flushed):
     run(rtl, core, jobs.good_job(core), entropy=b"\xa5" * (SEED_OFFSET + MAX_SEED_BYTES))
-    assert holders(rtl.backend.simulator(core), core) == set()
+    assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
 @pytest.mark.parametrize("core", SIGNERS, indirect=True)
@@ -70,25 +95,44 @@ def test_what_the_hash_leaves_depends_on_neither_key_nor_seed(rtl, core):
     assert any(map(any, streams))
 
 
-def test_after_a_refusal(rtl, core):
+def test_after_a_refusal(rtl, core, flushed):
     run(rtl, core, jobs.refused_job(core))
-    assert holders(rtl.backend.simulator(core), core) == set()
+    assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
-def test_after_an_abandoned_job(rtl, monkeypatch, core):
+def words_in_use(rtl, core):
+    """For each RAM, the words that a job of the larger degree writes."""
+    simulator = rtl.backend.simulator(core)
+    rams = own_rams(simulator)
+    marked = {name: b"\x01".ljust(ram.word_bytes, b"\0") for name, ram in rams.items()}
+    for name, ram in rams.items():
+        ram.data[:] = marked[name] * ram.depth
+    run(rtl, core, jobs.good_job(core, 1024))
+    used = {
+        name: [
+            start
+            for start in range(0, len(ram.data), ram.word_bytes)
+            if bytes(ram.data[start : start + ram.word_bytes]) != marked[name]
+        ]
+        for name, ram in rams.items()
+    }
+    clear(simulator)
+    return used
+
+
+def test_after_an_abandoned_job(rtl, monkeypatch, core, flushed):
     bus = rtl.backend.bus(core)
-    real_recover = bus.recover
+    real_recover, used = bus.recover, words_in_use(rtl, core)
 
     def recover_from_the_worst():
-        assert holders(bus.simulator, core), "the probe must see a running job's secrets"
-        for name, ram in bus.simulator.rams().items():
-            if "m_axi" not in name and "gmem" not in name:
-                for word in range(ram.depth):
-                    ram.data[word * ram.word_bytes] |= 1
+        assert holders(bus.simulator, core, flushed), "the probe must see a running job's secrets"
+        for name, ram in own_rams(bus.simulator).items():
+            for start in used[name]:
+                ram.data[start] |= 1
         real_recover()
 
     monkeypatch.setattr(bus, "recover", recover_from_the_worst)
     monkeypatch.setattr(rtl.driver, "cycle_limit", 5000)
     with pytest.raises(CoreTimeoutError):
         jobs.run(rtl, core, jobs.good_job(core, 1024))
-    assert holders(bus.simulator, core) == set()
+    assert holders(bus.simulator, core, flushed) == set()

@@ -24,7 +24,8 @@ def window_at(target: Target, referent_size: int | None) -> Window:
             if referent_size is not None and offset == 0 and type_.size <= referent_size:
                 break
         if isinstance(type_, Array):
-            type_, offset, is_partial = type_.element, offset % type_.element.size, True
+            offset %= type_.element.size
+            type_, is_partial = type_.element, True
         else:
             index = max(i for i, start in enumerate(type_.offsets[:-1]) if start <= offset)
             inner, offset = type_.fields[index], offset - type_.offsets[index]

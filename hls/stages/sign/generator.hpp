@@ -75,11 +75,11 @@ inline uint64_t advance(BlockMaker& maker, BlockStep at, uint64_t key_cell) {
 
 // `base` is the first of this stream's `Span` rows.
 template <uint32_t Span, uint32_t RingRows>
-void store_cell(uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t block, uint32_t cell,
-                uint64_t value) {
+void store_cell(uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t block, uint32_t step,
+                uint64_t cell) {
 #pragma HLS INLINE
-  const uint32_t row = block / 8 * kRowsInBuffer + cell % kBlockCells * 2 + block / 4 % 2;
-  ring[block % kRingBanks][base | row % Span] = value;
+  const uint32_t row = block / 8 * kRowsInBuffer + step % kBlockCells * 2 + block / 4 % 2;
+  ring[block % kRingBanks][base | row % Span] = cell;
 }
 
 // The bytes from `position` to the end of the last whole buffer among `blocks` blocks.

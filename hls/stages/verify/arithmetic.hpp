@@ -36,7 +36,7 @@ struct Task {
 };
 
 // Returns whether every coefficient is below q.
-inline bool load_public_key(const Beat key[kPublicKeyBeats], uint32_t quads, Degree degree,
+inline bool load_public_key(const Beat key[kPublicKeyBeats], uint16_t quads, Degree degree,
                             NttMemory<kLanes> memory) {
 #pragma HLS INLINE
   constexpr uint32_t kQuadsInRow = kLanes / 4;
@@ -44,7 +44,7 @@ inline bool load_public_key(const Beat key[kPublicKeyBeats], uint32_t quads, Deg
 #pragma HLS ARRAY_PARTITION variable=row type=complete
   bool in_range = true;
 public_key_quads:
-  for (uint32_t quad = 0; quad < quads; ++quad) {
+  for (uint16_t quad = 0; quad < quads; ++quad) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=256
   shift_key_row:
@@ -64,10 +64,10 @@ public_key_quads:
 inline bool multiply_by_key(Task signature, Task next_key, const Beat key[kPublicKeyBeats],
                             NttMemory<kLanes> memory) {
 #pragma HLS INLINE off
-  const uint32_t end = next_key.is_due ? kAllSteps : kSignatureSteps;
+  const uint8_t end = next_key.is_due ? kAllSteps : kSignatureSteps;
   bool in_range = true;
 program_steps:
-  for (uint32_t step = signature.is_due ? 0 : kSignatureSteps; step < end; ++step) {
+  for (uint8_t step = signature.is_due ? 0 : kSignatureSteps; step < end; ++step) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=0 max=5
     const Degree degree = {step < kSignatureSteps ? signature.degree.is_1024
@@ -99,10 +99,10 @@ inline uint64_t exchange(Task leaving, Task entering, const uint16_t point[kMaxN
 #pragma HLS INLINE off
   const uint32_t rows_out = leaving.is_due ? leaving.degree.n() / kLanes : 0;
   const uint32_t rows_in = entering.is_due ? entering.degree.n() / kLanes : 0;
-  const uint32_t rows = rows_out < rows_in ? rows_in : rows_out;
+  const uint16_t rows = rows_out < rows_in ? rows_in : rows_out;
   uint64_t squared_norm = 0;
 exchange_rows:
-  for (uint32_t row = 0; row < rows; ++row) {
+  for (uint16_t row = 0; row < rows; ++row) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=0 max=kMaxN/kLanes
 #pragma HLS LOOP_FLATTEN off

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/beats.hpp"
+#include "common/bits.hpp"
 #include "common/hash_to_point.hpp"
 #include "common/interface.hpp"
 #include "common/key_codec.hpp"
@@ -20,7 +21,7 @@ namespace verifier {
 inline Status fetch_key(bool enabled, const Beat* public_key, uint32_t len,
                         Beat key[kPublicKeyBeats]) {
 #pragma HLS INLINE off
-  copy_beats(public_key, key, enabled ? beats_up_to(len, kPublicKeyBeats) : 0);
+  copy_beats(public_key, key, within<8>(enabled ? beats_up_to(len, kPublicKeyBeats) : 0));
   const Status status = check_key_header(kPublicKeyHeader, static_cast<uint8_t>(key[0].low), len);
   return enabled ? status : kOk;
 }
