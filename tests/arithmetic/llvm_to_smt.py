@@ -1,4 +1,8 @@
-"""Turns a branch-free LLVM function of integers into SMT-LIB definitions."""
+"""Turns a loop-free LLVM function of integers into SMT-LIB definitions."""
+
+import re
+from collections import defaultdict
+from itertools import chain
 
 BINARY = {name: f"bv{name}" for name in ("add", "sub", "and", "or", "xor", "shl", "lshr", "ashr")}
 PREDICATES = {"eq": "=", "ne": "distinct"}
@@ -9,7 +13,6 @@ def width(value):
 
 
 def term(value):
-
     if value.is_constant:
         return number(value.get_constant_value(), width(value))
     return f"|%{value.name}|"
@@ -40,9 +43,32 @@ def expression(instruction):
     raise NotImplementedError(str(instruction))
 
 
+def exits(ending):
+    """Each block that a jump may go to, with the condition."""
+    match ending.opcode, list(ending.operands):
+        case "br", [target]:
+            return [(target, "true")]
+        case "switch", [value, default, *targets]:
+            labels = re.findall(r"i\d+ (-?\d+), label", str(ending))  # they are no operands
+            tests = [f"(= {term(value)} {number(int(label), width(value))})" for label in labels]
+            otherwise = f"(not (or false {' '.join(tests)}))"
+            return [*zip(targets, tests, strict=True), (default, otherwise)]
+    raise NotImplementedError(str(ending))
+
+
+def chosen(phi, edges):
+    """The operand of the edge that was taken."""
+    (_, first), *others = zip(phi.incoming_blocks, phi.operands, strict=True)
+    body = term(first)
+    for source, value in others:
+        body = f"(ite (or false {' '.join(edges[source.name])}) {term(value)} {body})"
+    return body
+
+
 def definitions(function):
     """Declares each argument under its own name, and defines `result`."""
     lines = []
+    edges = defaultdict(lambda: defaultdict(list))  # target, source: when that edge is taken
 
     def define(name, value, body):
         lines.append(f"(define-fun {name} () (_ BitVec {width(value)}) {body})")
@@ -50,11 +76,19 @@ def definitions(function):
     for argument in function.arguments:
         lines.append(f"(declare-const {argument.name} (_ BitVec {width(argument)}))")
         define(term(argument), argument, argument.name)
-    (block,) = function.blocks
-    *instructions, ending = block.instructions
-    for index, instruction in enumerate(instructions):
-        instruction.name = f"v{index}"
-        define(term(instruction), instruction, expression(instruction))
-    (result,) = ending.operands
-    define("result", result, term(result))
+    for block in function.blocks:
+        entries = edges[block.name]
+        *instructions, ending = block.instructions
+        for instruction in instructions:
+            instruction.name = f"v{len(lines)}"
+            is_phi = instruction.opcode == "phi"
+            body = chosen(instruction, entries) if is_phi else expression(instruction)
+            define(term(instruction), instruction, body)
+        if ending.opcode == "ret":
+            (result,) = ending.operands
+            define("result", result, term(result))
+            continue
+        reached = f"(or false {' '.join(chain(*entries.values())) or 'true'})"
+        for target, condition in exits(ending):
+            edges[target.name][block.name].append(f"(and {reached} {condition})")
     return "\n".join(lines)

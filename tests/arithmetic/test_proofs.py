@@ -15,7 +15,7 @@ import pytest
 from arithmetic import llvm_to_smt
 from falcon_hls.build import sources, verilog
 
-# Inline everything, and turn every branch into a select.
+# Inline everything, and turn branches into selects.
 THRESHOLDS = ("inline", "phi-node-folding", "two-entry-phi-node-folding")
 
 PRELUDE = """
@@ -107,6 +107,7 @@ def test_operation_is_ieee_754(module, name):
     ("name", "claim"),
     [
         ("add", rounds_to("(fp.add RNA a b)")),
+        ("quick_add", rounds_to("(fp.add RNA a b)")),
         ("centre_floor", ("is_centre", f"(= result {integer('RTN')})")),
     ],
 )
