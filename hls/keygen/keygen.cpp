@@ -41,11 +41,11 @@ struct Key {
   uint16_t h[kMaxN];
 };
 
-// F is still all zeros, so the quotients can only fail for want of an inverse of f.
+// There is no F yet, and a reset can leave an earlier one: the quotient for G means nothing here.
 bool find_public_key(Degree degree, Key& key, NttMemory<kNttLanes> residues) {
 #pragma HLS INLINE off
   return key_quotients<kNttLanes, 1>(key.f, key.g, key.big_f, degree, residues, key.h,
-                                     key.unused_quotient) == kOk;
+                                     key.unused_quotient) != kKeyNotInvertible;
 }
 
 struct Search {

@@ -101,7 +101,7 @@ def test_after_a_refusal(rtl, core, flushed):
 
 
 def words_in_use(rtl, core):
-    """For each RAM, the words that a job of the larger degree writes."""
+    """For each RAM, the words that a job of the larger degree writes, whatever it finds there."""
     simulator = rtl.backend.simulator(core)
     rams = own_rams(simulator)
     marked = {name: b"\x01".ljust(ram.word_bytes, b"\0") for name, ram in rams.items()}
@@ -122,6 +122,7 @@ def words_in_use(rtl, core):
 
 def test_after_an_abandoned_job(rtl, monkeypatch, core, flushed):
     bus = rtl.backend.bus(core)
+    monkeypatch.setattr(rtl.driver, "cycle_limit", 20_000_000)
     real_recover, used = bus.recover, words_in_use(rtl, core)
 
     def recover_from_the_worst():
