@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from falcon_hls.spec.errors import CoreTimeoutError
@@ -100,36 +101,33 @@ def test_after_a_refusal(rtl, core, flushed):
     assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
-def words_in_use(rtl, core):
-    """For each RAM, the words that a job of the larger degree writes, whatever it finds there."""
+def bits_in_use(rtl, monkeypatch, core):
+    """For each RAM, every bit that is seen set while a job of the larger degree runs."""
     simulator = rtl.backend.simulator(core)
-    rams = own_rams(simulator)
-    marked = {name: b"\x01".ljust(ram.word_bytes, b"\0") for name, ram in rams.items()}
-    for name, ram in rams.items():
-        ram.data[:] = marked[name] * ram.depth
-    run(rtl, core, jobs.good_job(core, 1024))
-    used = {
-        name: [
-            start
-            for start in range(0, len(ram.data), ram.word_bytes)
-            if bytes(ram.data[start : start + ram.word_bytes]) != marked[name]
-        ]
-        for name, ram in rams.items()
-    }
-    clear(simulator)
+    views = {name: np.frombuffer(ram.data, np.uint8) for name, ram in own_rams(simulator).items()}
+    used = {name: np.zeros_like(view) for name, view in views.items()}
+    real_run = simulator.run
+
+    def run_and_look(max_cycles):
+        for name, view in views.items():
+            used[name] |= view
+        return real_run(min(max_cycles, 100))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(simulator, "run", run_and_look)
+        run(rtl, core, jobs.good_job(core, 1024))
     return used
 
 
 def test_after_an_abandoned_job(rtl, monkeypatch, core, flushed):
     bus = rtl.backend.bus(core)
-    monkeypatch.setattr(rtl.driver, "cycle_limit", 20_000_000)
-    real_recover, used = bus.recover, words_in_use(rtl, core)
+    real_recover, used = bus.recover, bits_in_use(rtl, monkeypatch, core)
+    assert any(each.any() for each in used.values())
 
     def recover_from_the_worst():
         assert holders(bus.simulator, core, flushed), "the probe must see a running job's secrets"
         for name, ram in own_rams(bus.simulator).items():
-            for start in used[name]:
-                ram.data[start] |= 1
+            ram.data[:] = used[name].tobytes()
         real_recover()
 
     monkeypatch.setattr(bus, "recover", recover_from_the_worst)
@@ -137,3 +135,12 @@ def test_after_an_abandoned_job(rtl, monkeypatch, core, flushed):
     with pytest.raises(CoreTimeoutError):
         jobs.run(rtl, core, jobs.good_job(core, 1024))
     assert holders(bus.simulator, core, flushed) == set()
+
+
+def test_a_job_succeeds_on_what_a_reset_has_left(rtl, monkeypatch, core):
+    """As after a reset by pin, which no empty job follows."""
+    monkeypatch.setattr(rtl.driver, "cycle_limit", 5_000_000)
+    used = bits_in_use(rtl, monkeypatch, core)
+    for name, ram in own_rams(rtl.backend.simulator(core)).items():
+        ram.data[:] = used[name].tobytes()
+    run(rtl, core, jobs.good_job(core))
