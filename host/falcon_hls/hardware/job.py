@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from falcon_hls.formats.messages import LongMessage
 from falcon_hls.hardware.backends.base import Buffer, Bus, Region
-from falcon_hls.hardware.workspace import LARGEST_KEPT, Workspace, room_for
+from falcon_hls.hardware.workspace import LARGEST_KEPT, Arena, Workspace, room_for
 from falcon_hls.spec import registers
 from falcon_hls.spec.cores import ARGUMENTS, DESCRIPTIONS, Kind
 from falcon_hls.spec.errors import CoreError
@@ -41,8 +41,9 @@ class _Plan:
     def __init__(self, core: str) -> None:
         arguments = ARGUMENTS[core]
         self.names = {argument.name for argument in arguments}
-        self.inputs = [(one.name, one.offset) for one in arguments if one.kind is Kind.INPUT]
-        self.outputs = [(one.name, one.offset) for one in arguments if one.kind is Kind.OUTPUT]
+        self.inputs = [one.name for one in arguments if one.kind is Kind.INPUT]
+        self.outputs = [one.name for one in arguments if one.kind is Kind.OUTPUT]
+        self.pointers = [(one.name, one.offset) for one in arguments if one.kind is not Kind.SCALAR]
         self.scalars = [
             (one.name, one.offset, one.name.removesuffix("_len").removesuffix("_capacity"))
             for one in arguments
@@ -67,41 +68,43 @@ class Job:
         self._values = values
         self.lent: list[memoryview] = []  # the caller's buffers that the core reads in place
         self._sizes: dict[str, int] = {}
-        self._regions: list[Region] = []
-        self._writes: list[tuple[int, int]] = []
-        self._outputs: dict[str, tuple[int, int]] = {}
+        self._addresses: dict[str, int] = {}
+        self._output_starts: dict[str, int] = {}
+        self._scalars: list[tuple[int, int]] = []
 
     def load(self, workspace: Workspace, address_of: AddressOf) -> None:
         """`address_of` says where a core can read bytes in place, if it can."""
-        self._load_inputs(workspace, address_of)
-        self._place_outputs(workspace)
+        self._load_inputs(workspace.inputs, address_of)
+        self._place_outputs(workspace.outputs)
         for name, offset, measured in self._plan.scalars:
             value = self._values.get(name)
             if value is None:
-                value = self._sizes.get(measured, 0)
-            elif not isinstance(value, int) or not 0 <= value < 1 << 32:
+                self._scalars.append((offset, self._sizes.get(measured, 0)))
+            elif isinstance(value, int) and 0 <= value < 1 << 32:
+                self._scalars.append((offset, int(value)))
+            else:
                 raise ValueError(f"{name} must be an integer that fits 32 bits")
-            self._writes.append((offset, int(value)))
 
-    def _load_inputs(self, workspace: Workspace, address_of: AddressOf) -> None:
+    def _load_inputs(self, arena: Arena, address_of: AddressOf) -> None:
+        values, sizes, addresses = self._values, self._sizes, self._addresses
         copied = []
         end = used = 0
-        for name, offset in self._plan.inputs:
-            value = self._values.get(name)
+        for name in self._plan.inputs:
+            value = values.get(name)
             if isinstance(value, int):
                 raise TypeError(f"{name}: give an input as bytes, and an output as its size")
-            size = self._sizes[name] = 0 if value is None else len(value)
+            size = sizes[name] = 0 if value is None else len(value)
             if size > LARGEST_KEPT and (address := self._lend(value, address_of)):
-                self._point(offset, address, size, False)
+                addresses[name] = address
                 continue
-            copied.append((offset, end, size, value))
+            copied.append((name, end, size, value))
             used = end + size if size else used
             end += room_for(size)
-        buffer = workspace.inputs.provide(end)
-        used = workspace.inputs.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
+        buffer = arena.provide(end)
+        used = arena.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
         base, data = buffer.address, buffer.data
-        for offset, start, size, value in copied:
-            self._point(offset, base + start, size, False)
+        for name, start, size, value in copied:
+            addresses[name] = base + start
             if isinstance(value, LongMessage):
                 value.copy_to(data[start : start + size])
             elif value is not None:
@@ -116,33 +119,39 @@ class Job:
         self.lent.append(view)
         return address_of(view)
 
-    def _place_outputs(self, workspace: Workspace) -> None:
+    def _place_outputs(self, arena: Arena) -> None:
+        starts = self._output_starts
         end = used = 0
-        for name, _ in self._plan.outputs:
+        for name in self._plan.outputs:
             size = self._values.get(name) or 0
             if not isinstance(size, int):
                 raise TypeError(f"{name}: give an input as bytes, and an output as its size")
-            self._sizes[name] = size
-            self._outputs[name] = end, size
+            self._sizes[name], starts[name] = size, end
             used = end + size if size else used
             end += room_for(size)
-        self._output_buffer = workspace.outputs.provide(end)
-        self._output_bytes = workspace.outputs.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
-        for name, offset in self._plan.outputs:
-            start, size = self._outputs[name]
-            self._point(offset, self._output_buffer.address + start, size, True)
-
-    def _point(self, offset: int, address: int, size: int, writable: bool) -> None:
-        self._writes += (offset, address & 0xFFFFFFFF), (offset + 4, address >> 32)
-        if size:
-            self._regions.append(Region(address, size + BEAT_BYTES - 1 & -BEAT_BYTES, writable))
+        self._output_buffer = buffer = arena.provide(end)
+        self._output_bytes = arena.used = used + BEAT_BYTES - 1 & -BEAT_BYTES
+        for name, start in starts.items():
+            self._addresses[name] = buffer.address + start
 
     def admit(self) -> None:
-        self.bus.admit(self._regions)
+        self.bus.admit(() if getattr(self.bus, "ignores_regions", False) else self._regions())
+
+    def _regions(self) -> list[Region]:
+        outputs = self._plan.outputs
+        return [
+            Region(self._addresses[name], size + BEAT_BYTES - 1 & -BEAT_BYTES, name in outputs)
+            for name, size in self._sizes.items()
+            if size
+        ]
 
     def start(self) -> None:
         write = self.bus.write
-        for offset, word in self._writes:
+        for name, offset in self._plan.pointers:
+            address = self._addresses[name]
+            write(offset, address & 0xFFFFFFFF)
+            write(offset + 4, address >> 32)
+        for offset, word in self._scalars:
             write(offset, word)
         write(registers.CONTROL, registers.AP_START)
 
@@ -160,7 +169,9 @@ class Job:
         buffer = self._output_buffer
         if self._output_bytes:
             buffer.invalidate(self._output_bytes)
-        outputs = {name: fetch(name, buffer, *place) for name, place in self._outputs.items()}
+        outputs = {}
+        for name, start in self._output_starts.items():
+            outputs[name] = fetch(name, buffer, start, self._sizes[name])
         return Result(*split_result(self._word), self.cycles, outputs)
 
 

@@ -9,7 +9,8 @@ _PAGE_BYTES = 4096
 _GAP_BYTES = 96
 _SMALLEST = 1 << 15
 LARGEST_KEPT = 1 << 24  # contiguous memory is scarce on the board
-_ZEROS = memoryview(bytes(1 << 17))
+_STRIDE = 1 << 17
+_ZEROS = memoryview(bytes(_STRIDE))
 
 
 def room_for(size: int) -> int:
@@ -31,22 +32,26 @@ class Arena:
             if size <= LARGEST_KEPT:
                 size = max(_SMALLEST, 1 << (size - 1).bit_length())
             self.buffer, self.used = self._allocate(size), size
-        self.wipe()
+        if self.used:
+            self.wipe()
         return self.buffer
 
     def wipe(self) -> None:
         """If interrupted, this can be repeated."""
         if self.used and self.buffer is not None:
-            for start in range(0, self.used, len(_ZEROS)):
-                end = min(self.used, start + len(_ZEROS))
-                self.buffer.data[start:end] = _ZEROS[: end - start]
+            data, end = self.buffer.data, self.used
+            while end > _STRIDE:
+                data[end - _STRIDE : end] = _ZEROS
+                end -= _STRIDE
+            data[:end] = _ZEROS[:end]
             self.buffer.flush(self.used)
             self.used = 0
 
     def end_job(self) -> None:
         if self.used > LARGEST_KEPT:
             self.free()
-        self.wipe()
+        elif self.used:
+            self.wipe()
 
     def free(self) -> None:
         self.wipe()

@@ -40,8 +40,10 @@ def verify(device: Device, public_key: Bytes, message: Given, signature: Bytes) 
     device.last.cycles = result.cycles
     if device.check:
         _check(key, content, signature, result.status)
+    if result.status is Status.OK:
+        return True
     _refuse_bad_key(key, result.status)
-    return result.status is Status.OK
+    return False
 
 
 class Batch:

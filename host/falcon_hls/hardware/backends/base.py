@@ -6,7 +6,8 @@ anything raises on the way, Ctrl-C included, it calls `recover`.
 
 A backend may offer two more methods. With `instances(core)`, the names that `bus` takes for that
 core, its buses are used at the same time, each by one thread; without, jobs take turns.
-`address_of(view)` says where the cores can read a long input in place, or gives None.
+`address_of(view)` says where the cores can read a long input in place, or gives None. A bus with
+`ignores_regions` set is admitted with none, which saves listing them.
 """
 
 from collections.abc import Iterable, Sequence

@@ -68,8 +68,23 @@ class BoardBuffer:
         self._array = None
 
 
+class _MappedWindow:
+    """PYNQ's own `read` and `write` check their arguments, at five times the cost of an access."""
+
+    def __init__(self, mmio: Any) -> None:
+        self._words = mmio.array
+
+    def read(self, offset: int) -> int:
+        return int(self._words[offset >> 2])
+
+    def write(self, offset: int, value: int) -> None:
+        self._words[offset >> 2] = value
+
+
 class BoardBus(MonitoredBus):
     """Polls. It holds its core's lock from `admit` to `cycles` or `recover`."""
+
+    ignores_regions = True
 
     def __init__(
         self, name: str, windows: tuple[Window, Window], lock: BoardLock, stop_seconds: float
@@ -177,7 +192,7 @@ class BoardBackend(Instances):
 
     def _connect(self, name: str) -> BoardBus:
         control, monitor = (
-            self._pynq.MMIO(self._described.windows[cell], instances.WINDOW_BYTES)
+            _MappedWindow(self._pynq.MMIO(self._described.windows[cell], instances.WINDOW_BYTES))
             for cell in (name, f"{name}_monitor")
         )
         bus = BoardBus(name, (control, monitor), self._lock, self._stop_seconds)

@@ -17,6 +17,10 @@ from falcon_hls.spec.errors import SetupError
 PATH = Path("/run/falcon-hls.lock")
 _FLOCK = struct.Struct("hhqqi4x")  # type, whence, start, length, process
 _LONGEST_NOTE = 256
+_LOCK, _UNLOCK = (
+    {core: _FLOCK.pack(kind, 0, byte, 1, 0) for byte, core in enumerate(CORES)}
+    for kind in (fcntl.F_WRLCK, fcntl.F_UNLCK)
+)
 
 
 class BoardLock:
@@ -40,14 +44,14 @@ class BoardLock:
                 raise SetupError("the backend `board` needs root, as PYNQ does") from None
         return self._file
 
-    def _set(self, kind: int, start: int, length: int) -> None:
-        fcntl.fcntl(self._open(), fcntl.F_OFD_SETLKW, _FLOCK.pack(kind, 0, start, length, 0))
+    def _set(self, request: bytes) -> None:
+        fcntl.fcntl(self._open(), fcntl.F_OFD_SETLKW, request)
 
     def acquire(self, instance: str) -> None:
         core = instances.core_of(instance)
         with self._turns[core]:
             if not self._holders[core]:
-                self._set(fcntl.F_WRLCK, CORES.index(core), 1)
+                self._set(_LOCK[core])
             self._holders[core].add(instance)
 
     def release(self, instance: str) -> None:
@@ -55,15 +59,15 @@ class BoardLock:
         with self._turns[core]:
             self._holders[core].discard(instance)
             if not self._holders[core]:
-                self._set(fcntl.F_UNLCK, CORES.index(core), 1)
+                self._set(_UNLOCK[core])
 
     @contextlib.contextmanager
     def whole_board(self) -> Iterator[None]:
-        self._set(fcntl.F_WRLCK, 0, 0)
+        self._set(_FLOCK.pack(fcntl.F_WRLCK, 0, 0, 0, 0))
         try:
             yield
         finally:
-            self._set(fcntl.F_UNLCK, 0, 0)
+            self._set(_FLOCK.pack(fcntl.F_UNLCK, 0, 0, 0, 0))
 
     @property
     def note(self) -> bytes:
