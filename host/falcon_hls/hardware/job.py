@@ -69,7 +69,6 @@ class Job:
         self.lent: list[memoryview] = []  # the caller's buffers that the core reads in place
         self._sizes: dict[str, int] = {}
         self._addresses: dict[str, int] = {}
-        self._output_starts: dict[str, int] = {}
         self._scalars: list[tuple[int, int]] = []
 
     def load(self, workspace: Workspace, address_of: AddressOf) -> None:
@@ -120,7 +119,7 @@ class Job:
         return address_of(view)
 
     def _place_outputs(self, arena: Arena) -> None:
-        starts = self._output_starts
+        starts = {}
         end = used = 0
         for name in self._plan.outputs:
             size = self._values.get(name) or 0
@@ -170,7 +169,8 @@ class Job:
         if self._output_bytes:
             buffer.invalidate(self._output_bytes)
         outputs = {}
-        for name, start in self._output_starts.items():
+        for name in self._plan.outputs:
+            start = self._addresses[name] - buffer.address
             outputs[name] = fetch(name, buffer, start, self._sizes[name])
         return Result(*split_result(self._word), self.cycles, outputs)
 

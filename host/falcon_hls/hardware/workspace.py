@@ -32,8 +32,7 @@ class Arena:
             if size <= LARGEST_KEPT:
                 size = max(_SMALLEST, 1 << (size - 1).bit_length())
             self.buffer, self.used = self._allocate(size), size
-        if self.used:
-            self.wipe()
+        self.wipe()
         return self.buffer
 
     def wipe(self) -> None:
@@ -50,8 +49,7 @@ class Arena:
     def end_job(self) -> None:
         if self.used > LARGEST_KEPT:
             self.free()
-        elif self.used:
-            self.wipe()
+        self.wipe()
 
     def free(self) -> None:
         self.wipe()

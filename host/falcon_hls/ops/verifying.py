@@ -40,10 +40,8 @@ def verify(device: Device, public_key: Bytes, message: Given, signature: Bytes) 
     device.last.cycles = result.cycles
     if device.check:
         _check(key, content, signature, result.status)
-    if result.status is Status.OK:
-        return True
     _refuse_bad_key(key, result.status)
-    return False
+    return result.status is Status.OK
 
 
 class Batch:

@@ -69,7 +69,7 @@ class BoardBuffer:
 
 
 class _MappedWindow:
-    """PYNQ's own `read` and `write` check their arguments, at five times the cost of an access."""
+    """PYNQ's own `read` and `write` check their arguments, which costs more than the access."""
 
     def __init__(self, mmio: Any) -> None:
         self._words = mmio.array

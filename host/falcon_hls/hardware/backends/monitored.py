@@ -12,9 +12,6 @@ from falcon_hls.spec.monitor import Flag, Register
 
 # A job that is refused at once still wipes the core's memories.
 _WIPE_CYCLES = 1_000_000
-# Every job uses these, and looking up an enum's member costs as much as reading a register.
-_STATUS, _LOW, _HIGH = map(int, (Register.STATUS, Register.CYCLES_LOW, Register.CYCLES_HIGH))
-_RUNNING, _ERRORS = int(Flag.RUNNING), Flag.READ_ERROR | Flag.WRITE_ERROR
 
 
 class Window(Protocol):
@@ -62,7 +59,7 @@ class MonitoredBus(abc.ABC):
         raise SetupError(f"{origin} {problem}. Build it again from this package's sources.")
 
     def admit(self, regions: Sequence[Region]) -> None:
-        if self._monitor.read(_STATUS):  # left over from a process that died
+        if self._monitor.read(Register.STATUS):  # left over from a process that died
             self._stop()
         self._enable_interrupt()
 
@@ -70,11 +67,11 @@ class MonitoredBus(abc.ABC):
         # The monitor is another device, so a read of it may overtake the write of ap_start.
         self._control.read(registers.GLOBAL_INTERRUPT_ENABLE)
         while True:
-            status = self._monitor.read(_STATUS)
-            if status & _ERRORS:
+            status = self._monitor.read(Register.STATUS)
+            if status & (Flag.READ_ERROR | Flag.WRITE_ERROR):
                 access = "read" if status & Flag.READ_ERROR else "write"
                 raise BusError(f"the memory answered a {access} of {self.core} with an error")
-            if not status & _RUNNING:
+            if not status & Flag.RUNNING:
                 break
             elapsed = self._count()
             if elapsed >= cycle_limit:
@@ -102,12 +99,12 @@ class MonitoredBus(abc.ABC):
 
     @property
     def stopping(self) -> bool:
-        return bool(self._monitor.read(_STATUS) & Flag.STOPPING)
+        return bool(self._monitor.read(Register.STATUS) & Flag.STOPPING)
 
     @property
     def idle(self) -> bool:
         """True if the core cannot be using any buffer."""
-        return not self._monitor.read(_STATUS) & (Flag.RUNNING | Flag.STOPPING)
+        return not self._monitor.read(Register.STATUS) & (Flag.RUNNING | Flag.STOPPING)
 
     def _stop(self) -> None:
         # A reset must not cut off a register write that is still on its way to the core.
@@ -122,5 +119,5 @@ class MonitoredBus(abc.ABC):
 
     def _count(self) -> int:
         """The high word is read first, so a carry in between gives too little, never too much."""
-        high = self._monitor.read(_HIGH)
-        return high << 32 | self._monitor.read(_LOW)
+        high = self._monitor.read(Register.CYCLES_HIGH)
+        return high << 32 | self._monitor.read(Register.CYCLES_LOW)
