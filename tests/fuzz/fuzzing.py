@@ -27,7 +27,7 @@ FULL_RUNS = dict.fromkeys((*DECODERS, "verify", "verify_online"), 1_000_000) | d
 FLAGS = (
     "-std=c++14",
     "-O1",
-    compiler.CHECK_RANGES,
+    *compiler.CHECK_RANGES,
     "-gline-tables-only",
     "-fsanitize=fuzzer,address,undefined",
     "-fno-sanitize-recover=all",
