@@ -34,17 +34,19 @@ struct Work {
   }
 };
 
-// `stored` is the step's point in the pass's row of the tree.
+// `stored` is a sum for each step, in the even bank of the tree's last two levels until ffLDL
+// overwrites them.
 enum Kind : uint8_t {
   kFft = 0,         // first + second * root, first - second * root
   kProduct = 1,     // stored = second * conjugate(first)
   kAddProduct = 2,  // stored + second * conjugate(first), to `stored` and to the first target
-  kRootLdl = 3,     // d00, d11 and stored = l10, of g11 = first, g00 = second, g01 = stored
+  kRootLdl = 3,     // d00, d11, and l10 for the tree, of g01 = first, g00 = second, g11 = stored
   kSplitLdl = 4     // the same, of g00 = g11 and g01 split from first and second
 };
 
 // Step i reads point `source` + i, with a zero inserted into i at `source_bit`, and the point whose
 // index differs from that by `source_partner`. It writes two points in the same way.
+// In ffLDL, `target_bit` is the height of the level, and so its row of the tree.
 struct Pass {
   uint32_t kind;
   uint32_t length;
@@ -55,7 +57,6 @@ struct Pass {
   uint32_t target_bit;
   uint32_t target_partner;
   uint32_t roots;  // the first of the roots / 2 roots that the pass goes round
-  uint32_t tree_row;
 };
 
 inline Pass pass_at(uint32_t i) {
@@ -67,29 +68,31 @@ inline Pass pass_at(uint32_t i) {
           kExpandPassTarget[i] & 4095U,
           kExpandPassTargetBit[i] & 15U,
           kExpandPassTargetPartner[i] & 4095U,
-          kExpandPassRoots[i] & 1023U,
-          kExpandPassTreeRow[i] & 15U};
+          kExpandPassRoots[i] & 1023U};
 }
 
 struct StepResult {
-  Complex first;
-  Complex second;
+  ComplexPair out;  // the first and the second result or, if `swapped`, the second and the first
   Complex stored;
+  Complex d00;
+  Complex d11;
 };
 
-inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Complex root) {
+inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Complex root,
+                               bool swapped) {
 #pragma HLS INLINE
   const bool ldl = kind >= kRootLdl;
-  // x + -0 is x, to the bit, for every x.
-  const Complex accumulator = select(kind == kProduct, {-kZero, -kZero}, stored);
-  const bool gram = kind == kProduct || kind == kAddProduct;
+  const bool splits = kind == kSplitLdl;
+  // x + -0 is x, to the bit, for every x, so an operand needs no way round an adder.
+  const Complex nothing = {-kZero, -kZero};
+  const ComplexPair halves =
+      inverse_butterfly({select(splits, in.first, nothing), in.second}, root);
 
   // Under ffLDL's names: the other passes borrow these three paths for their own operands.
-  Complex g00 = in.second;
-  Complex g01 = select(kind == kFft, conjugate(root), select(gram, in.first, stored));
-  Complex g11 = select(gram, accumulator, in.first);
-  if (kind == kSplitLdl) {
-    const ComplexPair halves = inverse_butterfly(in, root);
+  Complex g00 = halves.first;
+  Complex g01 = select(kind == kFft, conjugate(root), in.first);
+  Complex g11 = select(kind == kFft, in.first, select(kind == kProduct, nothing, stored));
+  if (splits) {
     g00 = half(halves.first);
     g01 = half(halves.second);
     g11 = g00;
@@ -98,8 +101,13 @@ inline StepResult compute_step(uint32_t kind, ComplexPair in, Complex stored, Co
   if (ldl) {
     quotient = g01 * (conjugate(g00) * reciprocal(norm(g00)));
   }
-  const ComplexPair out = forward_butterfly({g11, quotient}, conjugate(g01));
-  return {select(ldl, g00, out.first), out.second, select(ldl, conjugate(quotient), out.first)};
+  // Negating the product swaps the sum and the difference, and saves a multiplexer for each.
+  const Complex product = quotient * conjugate(g01);
+  const SumAndDifference<Complex> both = add_and_subtract(g11, select(swapped, -product, product));
+  return {{select(ldl && !swapped, g00, both.sum), select(ldl && swapped, g00, both.difference)},
+          select(ldl, conjugate(quotient), select(swapped, both.difference, both.sum)),
+          g00,
+          select(swapped, both.sum, both.difference)};
 }
 
 inline void run_pass(const Pass& pass, Work& work, Tree& tree, Leaves& leaves) {
@@ -113,35 +121,30 @@ datapath_steps:
 #pragma HLS DEPENDENCE variable=work.even type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=work.odd type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
-#pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
     const uint32_t step = i & 1023U;
     const uint32_t source = pass.source | with_zero_at(pass.source_bit, step);
     const uint32_t target = pass.target | with_zero_at(pass.target_bit, step);
-    const uint32_t word = tree_word(pass.tree_row, step);
-    const bool odd = (step & 1) != 0;
+    const bool ldl = pass.kind >= kRootLdl;
+    const uint32_t sum_word = tree_word(step % 2, step);
 
     ComplexPair in = {};
     read_pair(work.even, work.odd, source, source ^ pass.source_partner, in.first, in.second);
     Complex stored = {};
-    if (odd) {
-      stored = tree.odd[word];
-    } else {
-      stored = tree.even[word];
-    }
+    if (pass.kind == kAddProduct || pass.kind == kRootLdl) stored = tree.even[sum_word];
     const Complex root = fft_root(pass.roots | (step >> pass.source_bit & (pass.roots / 2 - 1)));
 
-    const StepResult out = compute_step(pass.kind, in, stored, root);
+    const bool swapped = odd_parity(target);
+    const StepResult result = compute_step(pass.kind, in, stored, root, swapped);
 
-    write_pair(work.even, work.odd, target, target ^ pass.target_partner, out.first, out.second);
+    const uint32_t partner = target ^ pass.target_partner;
+    work.even[(swapped ? partner : target) >> 1] = result.out.first;
+    work.odd[(swapped ? target : partner) >> 1] = result.out.second;
+    const uint32_t word = ldl ? tree_word(pass.target_bit, step) : sum_word;
     if (pass.kind != kFft) {
-      if (odd) {
-        tree.odd[word] = out.stored;
-      } else {
-        tree.even[word] = out.stored;
-      }
+      tree.write(ldl && step % 2 != 0, word, result.stored);
       // The last pass overwrites all others, and its diagonals are the leaves.
-      leaves.left[step % kMaxPoints] = out.first.re;
-      leaves.right[step % kMaxPoints] = out.second.re;
+      leaves.left[step % kMaxPoints] = result.d00.re;
+      leaves.right[step % kMaxPoints] = result.d11.re;
     }
   }
 }

@@ -78,6 +78,10 @@ tree_beats_out:
 #pragma HLS LOOP_TRIPCOUNT min=1152 max=5632
 #pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
+#ifdef FALCON_PRESET_SMALL
+#pragma HLS DEPENDENCE variable=tree.top_even type=inter direction=RAW dependent=false
+#pragma HLS DEPENDENCE variable=tree.top_odd type=inter direction=RAW dependent=false
+#endif
 #pragma HLS DEPENDENCE variable=leaves.left type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=leaves.right type=inter direction=RAW dependent=false
     Beat beat = {};
@@ -89,8 +93,8 @@ tree_beats_out:
     } else {
       const uint32_t row = 31U - static_cast<uint32_t>(__builtin_clz(walk.points % kMaxN));
       const uint32_t word = tree_word(row, walk.start | (2 * walk.beat & (walk.points - 1)));
-      const Complex even = tree.even[word];
-      const Complex odd = tree.odd[word];
+      const Complex even = tree.read(false, word);
+      const Complex odd = tree.read(true, word);
       // A node of one point has both its parts in one beat, and shares its word with a sibling.
       const bool single = walk.points == 1;
       const bool later = single ? (walk.start & 1) != 0 : (walk.beat & walk.points / 2) != 0;
@@ -98,8 +102,8 @@ tree_beats_out:
       beat = beat_of(select(single, point.re, select(later, even.im, even.re)),
                      select(single, point.im, select(later, odd.im, odd.re)));
       if (later) {
-        tree.even[word] = {};
-        tree.odd[word] = {};
+        tree.write(false, word, {});
+        tree.write(true, word, {});
       }
     }
     expanded_key[first + i] = beat;
@@ -113,8 +117,8 @@ inline void wipe_tree(Tree& tree, Leaves& leaves) {
 tree_words:
   for (uint32_t i = 0; i < kTreeWords; ++i) {
 #pragma HLS PIPELINE II=1
-    tree.even[i] = {};
-    tree.odd[i] = {};
+    tree.write(false, i, {});
+    tree.write(true, i, {});
     leaves.left[i % kMaxPoints] = kZero;
     leaves.right[i % kMaxPoints] = kZero;
   }

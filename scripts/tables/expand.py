@@ -34,7 +34,6 @@ class Pass(NamedTuple):
     target_bit: int
     target_partner: int
     roots: int = 0
-    tree_row: int = 0
 
 
 def fft(logn: int, first: int, polynomials: int) -> list[Pass]:
@@ -47,21 +46,20 @@ def fft(logn: int, first: int, polynomials: int) -> list[Pass]:
 
 
 def gram(logn: int) -> list[Pass]:
-    """Leaves g11 and g00 interleaved in the first area, and g01 in the root's row of the tree."""
+    """Leaves g01 and g00 interleaved in the first area, and g11 as the stored sum."""
     points = 1 << (logn - 1)
-    # Only a pass's first target means anything here. The second goes to the other area, and g11
-    # overwrites the copy of g01.
+    # Only a pass's first target means anything here. The second goes to the other area, and for
+    # g11 both do.
     entries = [
-        (AREAS[0], 0, [(BIG_G, SMALL_G), (BIG_F, SMALL_F)]),
-        (AREAS[0], 1, [(BIG_G, BIG_G), (BIG_F, BIG_F)]),
-        (AREAS[0] + 1, 1, [(SMALL_G, SMALL_G), (SMALL_F, SMALL_F)]),
+        (AREAS[0], AREAS[0] ^ AREAS[1], [(BIG_G, SMALL_G), (BIG_F, SMALL_F)]),
+        (AREAS[0] + 1, AREAS[0] ^ AREAS[1], [(SMALL_G, SMALL_G), (SMALL_F, SMALL_F)]),
+        (AREAS[1], 1, [(BIG_G, BIG_G), (BIG_F, BIG_F)]),
     ]
     passes = []
-    for place, row, terms in entries:
+    for place, partner, terms in entries:
         for kind, (adjoint, plain) in zip((Kind.PRODUCT, Kind.ADD_PRODUCT), terms, strict=True):
             source = (adjoint * points, NO_BIT, (adjoint ^ plain) * points)
-            target = (place, 0, AREAS[0] ^ AREAS[1])
-            passes.append(Pass(kind, points, *source, *target, 0, logn - 1 - row))
+            passes.append(Pass(kind, points, *source, place, 0, partner))
     return passes
 
 
@@ -73,7 +71,7 @@ def ffldl(logn: int) -> list[Pass]:
         kind = Kind.SPLIT_LDL if level else Kind.ROOT_LDL
         source = (AREAS[level % 2], 0, 1)
         target = (AREAS[1 - level % 2], height, 1 << height)
-        passes.append(Pass(kind, points, *source, *target, 2 << height if level else 0, height))
+        passes.append(Pass(kind, points, *source, *target, 2 << height if level else 0))
     return passes
 
 
