@@ -13,7 +13,7 @@ namespace falcon {
 // picks the one value that falls to it.
 template <int Banks, int Count>
 void append_valid(const uint16_t values[Count], const bool valid[Count], uint32_t length,
-                  uint32_t limit, uint16_t polynomial[kMaxN]) {
+                  uint32_t limit, uint16_t polynomial[]) {
 #pragma HLS INLINE
   static_assert(Count <= Banks, "a bank takes one write a cycle");
 append_banks:

@@ -29,7 +29,7 @@ template <int Banks, int Count>
 class PointSampler {
  public:
   // With `keeps_all`, the samples are stored as they are.
-  void take(uint64_t word, bool exists, bool keeps_all, uint32_t limit, uint16_t point[kMaxN]) {
+  void take(uint64_t word, bool exists, bool keeps_all, uint32_t limit, uint16_t point[]) {
 #pragma HLS INLINE
     uint16_t values[Count];
     bool valid[Count];
@@ -54,7 +54,7 @@ class PointSampler {
 
 // `point` is under ARRAY_PARTITION cyclic factor=Banks, and min(Banks, 4) samples pass a cycle.
 template <int Banks>
-void hash_to_point(const uint64_t stream[], Degree degree, uint16_t point[kMaxN]) {
+void hash_to_point(const uint64_t stream[], Degree degree, uint16_t point[]) {
 #pragma HLS INLINE
   constexpr int kSamples = Banks < 4 ? Banks : 4;
   PointSampler<Banks, kSamples> sampler;
@@ -77,7 +77,7 @@ class PointSink {
 
   explicit PointSink(const SpongeJob& job) : is_seed_(Seeds && !job.has_nonce) {}
 
-  void take(WordPair words, bool has_first, bool /*has_second*/, uint16_t point[kMaxN]) {
+  void take(WordPair words, bool has_first, bool /*has_second*/, uint16_t point[]) {
 #pragma HLS INLINE
     sampler_.take(swap_bytes(words.first), has_first, is_seed_, kMaxN, point);
   }
@@ -87,10 +87,13 @@ class PointSink {
   bool is_seed_;
 };
 
+// The room that hash_message_to_point needs for a point.
+constexpr uint32_t point_room(Degree degree) { return kSmallPreset ? degree.n() : kMaxN; }
+
 // The point of a message in host memory. The `small` preset stores the stream and samples it then.
 template <int Banks>
 static void hash_message_to_point(const uint64_t nonce[kNonceWords], const Beat* message,
-                                  uint32_t len, Degree degree, uint16_t point[kMaxN]) {
+                                  uint32_t len, Degree degree, uint16_t point[]) {
 #pragma HLS INLINE
   if (kSmallPreset) {
     static uint64_t stream[kPointStreamWords];

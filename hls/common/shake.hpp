@@ -126,6 +126,34 @@ shake_chunks:
   }
 }
 
+// shake256 of at most kMaxSeedBytes. One chunk holds them, so there is no second buffer to fill.
+static inline void shake256_of_seed(ShakeCommand command, const uint64_t nonce[kNonceWords],
+                                    const Beat* seed, uint32_t len, uint32_t blocks,
+                                    uint64_t stream[]) {
+#pragma HLS INLINE off
+  constexpr uint32_t kBufferBeats = 128;
+  static_assert(kNonceBytes + kMaxSeedBytes < chunk_bytes(kBufferBeats), "a seed is one chunk");
+  static Beat chunk[kBufferBeats];
+  static SpongeSlice parked[kTurnSteps];
+  if (command == kShakeWipe) {
+  wipe_seed:
+    for (uint32_t i = 0; i < kBufferBeats; ++i) {
+#pragma HLS PIPELINE II=1
+      chunk[i] = {0, 0};
+      if (i < kTurnSteps) parked[i] = {0, 0, 0};
+    }
+    return;
+  }
+  FALCON_ASSUME(len <= kMaxSeedBytes);
+  const bool with_nonce = command == kShakeNonceAndData;
+  const bool absorbs = command != kShakeMore;
+  const uint32_t seed_bytes = absorbs ? within<11>(len) : 0;
+  fetch_chunk<kBufferBeats>(seed, 0, beats_for(seed_bytes), with_nonce, nonce, chunk);
+  const SpongeJob job = {static_cast<uint16_t>(seed_bytes + (with_nonce ? kNonceBytes : 0)),
+                         static_cast<uint16_t>(blocks), with_nonce, !absorbs, absorbs};
+  run_sponge<StreamSink>(chunk, job, parked, stream);
+}
+
 }  // namespace falcon
 
 #endif  // FALCON_COMMON_SHAKE_HPP

@@ -78,7 +78,7 @@ mask_draws:
 static inline void draw_mask(bool wanted, const Beat* seed, uint32_t seed_len,
                              uint16_t mask[kMaskCoefficients]) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink>
+#pragma HLS ALLOCATION function instances=shake256_of_seed limit=1
   static uint64_t stream[kRefillWords];
 #pragma HLS ARRAY_PARTITION variable=stream type=cyclic factor=2
   const uint32_t count = wanted ? kMaskCoefficients : 0;
@@ -86,11 +86,11 @@ mask_refills:
   for (uint32_t first = 0; first < count; first += kRefillCoefficients) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=0 max=9
-    shake256(first == 0 ? kShakeNonceAndData : kShakeMore, kMaskLabel, seed, seed_len,
-             kRefillBlocks, stream);
+    shake256_of_seed(first == 0 ? kShakeNonceAndData : kShakeMore, kMaskLabel, seed, seed_len,
+                     kRefillBlocks, stream);
     convolve_draws(stream, first, mask);
   }
-  shake256(kShakeWipe, kMaskLabel, seed, kMaxMessageBytes, 0, stream);
+  shake256_of_seed(kShakeWipe, kMaskLabel, seed, 0, 0, stream);
 wipe_stream:
   for (uint32_t i = 0; i < kRefillWords; ++i) {
 #pragma HLS PIPELINE II=1

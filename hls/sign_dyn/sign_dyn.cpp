@@ -44,6 +44,9 @@ uint32_t sign_job(sign::Job job, const Beat* message, const Beat* entropy, uint3
   static int16_t s2[kMaxN];
 #pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
+#ifdef FALCON_PRESET_SMALL
+#pragma HLS BIND_STORAGE variable=s2 type=ram_s2p impl=lutram
+#endif
   sign::Outcome outcome = {job.status, 0, job.status == kOk};
 attempts:
   for (uint32_t attempt = 0; attempt < sign::kMaxAttempts && outcome.tries_again; ++attempt) {

@@ -24,8 +24,7 @@ struct Release {
 
 // Takes s1 out of the mod-q engine, and measures it together with s0 = point - s1 h. `point` and
 // `s1` are under ARRAY_PARTITION cyclic factor=kLanes.
-inline Release judge_signature(const uint16_t point[kMaxN], const Residues residues,
-                               int16_t s1[kN]) {
+inline Release judge_signature(const uint16_t point[], const Residues residues, int16_t s1[kN]) {
 #pragma HLS INLINE off
   uint64_t squared_norm = 0;
   uint16_t unary_bits = 0;

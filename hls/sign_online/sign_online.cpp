@@ -50,8 +50,7 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
   static Spectra spectra;
   static Residues residues;
   static uint64_t nonce_words[kNonceWords];
-  static uint16_t point[kMaxN];
-  static uint16_t target[kN];
+  static uint16_t point[point_room(kOnlineDegree)];
   static int16_t s1[kN];
 #pragma HLS ARRAY_PARTITION variable=spectra.factors type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=spectra.targets type=complete dim=1
@@ -59,21 +58,19 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=residues type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kLanes
-#pragma HLS ARRAY_PARTITION variable=target type=cyclic factor=kLanes
 #pragma HLS ARRAY_PARTITION variable=s1 type=cyclic factor=kLanes
 #pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
-#pragma HLS BIND_STORAGE variable=target type=ram_s2p impl=lutram
 #pragma HLS BIND_STORAGE variable=s1 type=ram_s2p impl=lutram
 
   Release release = {check_sign_online(state_len, message_len, nonce_len, signature_capacity), 0};
   if (release.status == kOk) {
-    // These two share no memory and run at the same time, and so do the last four.
+    // These two share no memory and run at the same time, and so do the last three.
     const bool is_sound = load_state(state, residues, spectra.factors);
     hash_message(nonce, message, message_len, nonce_words, point);
     if (!is_sound) release.status = kBadTokenState;
   }
   if (release.status == kOk) {
-    import_target(point, residues, target, spectra);
+    import_target(point, residues, spectra);
     find_short_vector(spectra, residues);
     release = judge_signature(point, residues, s1);
   }
@@ -82,6 +79,5 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
   sign::write_signature<kOnlineHeader>(nonce_words, s1, kOnlineDegree, false, written, signature);
   wipe_spectra(spectra);
   wipe_residues(residues);
-  wipe_target(target);
   return result_word(release.status, release.len);
 }

@@ -59,38 +59,24 @@ load_state:
 
 // `point` is under ARRAY_PARTITION cyclic factor=kLanes.
 static inline void hash_message(const Beat* nonce_bytes, const Beat* message, uint32_t message_len,
-                                uint64_t nonce[kNonceWords], uint16_t point[kMaxN]) {
+                                uint64_t nonce[kNonceWords], uint16_t point[]) {
 #pragma HLS INLINE off
   sign::read_nonce(nonce_bytes, nonce);
   hash_message_to_point<kLanes>(nonce, message, message_len, kOnlineDegree, point);
 }
 
-// Hands the point plus the syndrome to the floating-point engine. `target` is partitioned like
-// `point`.
-inline void import_target(const uint16_t point[kMaxN], const Residues residues, uint16_t target[kN],
-                          Spectra& spectra) {
+// Hands the point plus the syndrome to the floating-point engine.
+inline void import_target(const uint16_t point[], const Residues residues, Spectra& spectra) {
 #pragma HLS INLINE off
-target_rows:
-  for (uint32_t row = 0; row < kRows; ++row) {
+target_pairs:
+  for (uint32_t i = 0; i < kN / 2; ++i) {
 #pragma HLS PIPELINE II=1
     Residue syndrome[kLanes];
 #pragma HLS ARRAY_PARTITION variable=syndrome type=complete
-    read_row<kLanes>(residues, row_of(kSyndrome, row), syndrome);
-  target_lanes:
-    for (int lane = 0; lane < kLanes; ++lane) {
-#pragma HLS UNROLL
-      target[row * kLanes + lane] = (residue(point[row * kLanes + lane]) + syndrome[lane]).value;
-    }
-  }
-  sign::import_point(target, kOnlineDegree, spectra.samples);
-}
-
-inline void wipe_target(uint16_t target[kN]) {
-#pragma HLS INLINE off
-wipe_target:
-  for (uint32_t i = 0; i < kN; ++i) {
-#pragma HLS PIPELINE II=1
-    target[i] = 0;
+    read_row<kLanes>(residues, row_of(kSyndrome, 2 * i / kLanes), syndrome);
+    const Residue first = residue(point[2 * i]) + syndrome[2 * i % kLanes];
+    const Residue second = residue(point[2 * i + 1]) + syndrome[(2 * i + 1) % kLanes];
+    sign::import_pair(i, first.value, second.value, kOnlineDegree, spectra.samples);
   }
 }
 

@@ -111,6 +111,8 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
 #pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
+// The `small` overlay runs out of block RAM long before it runs out of LUTs.
+#pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
   Outcome outcome = {job.status, 0, job.status == kOk};
 attempts:
   for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {

@@ -7,6 +7,8 @@
 //   r - 1                                decode; transform that key
 //   r - 2  exchange: s2 into the engine  hash the message; multiply s2 by the key
 //   r - 3  exchange: the norm of s1      write the result
+//
+// The `small` preset has no pong buffers: it fetches, and writes the result, after the second half.
 #include "verify/verify.hpp"
 
 #include <cstdint>
@@ -60,7 +62,9 @@ uint32_t verify(const Beat* public_key, uint32_t public_key_len, const Beat* mes
 // These banks are shallow and many: each would take a block RAM of its own.
 #pragma HLS BIND_STORAGE variable=s2 type=ram_s2p impl=lutram
 #pragma HLS BIND_STORAGE variable=point type=ram_s2p impl=lutram
+#ifndef FALCON_PRESET_SMALL
 #pragma HLS BIND_STORAGE variable=nonce type=ram_s2p impl=bram
+#endif
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
 
@@ -88,7 +92,7 @@ rounds:
     const Task entering = {decoded.status == kOk, decoded.degree};
 
     Descriptor next = read_descriptor(items, round, descriptor_beats);
-    save_nonce_of(is_odd, signature_ping, signature_pong, nonce);
+    if (!kSmallPreset) save_nonce_of(is_odd, signature_ping, signature_pong, nonce);
     const uint64_t s1_norm = exchange(leaving, entering, point, s2, memory);
 
     // With no descriptor, the whole buffers are the item.
@@ -116,7 +120,17 @@ rounds:
     Status signature_header = kOk;
     DecodedSignature body = {0, kOk};
     bool key_in_range = true;
-    if (is_odd) {
+    if (kSmallPreset) {
+      hash_message(decoded.status == kOk, nonce, message, decoded.message_beat, decoded.message_len,
+                   decoded.degree, point);
+      body = decode(fetched, signature_ping, s2);
+      key_in_range = multiply_by_key(entering, transformed, key_ping, memory);
+
+      save_nonce(signature_ping, nonce);
+      key_header = fetch_key(fetches, public_key + key_beat, fetched_len, key_ping);
+      signature_header = write_result_and_read_signature(outcome, results, placed, signature,
+                                                         signature_beat, signature_ping);
+    } else if (is_odd) {
       key_header = read_message_and_key(decoded, nonce, message, point, fetches, public_key,
                                         key_beat, fetched_len, key_pong);
       signature_header = write_result_and_read_signature(outcome, results, placed, signature,

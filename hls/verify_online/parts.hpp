@@ -80,7 +80,7 @@ fetch_part_beats:
 // Does nothing unless `enabled`. The online part has no padded form, even at 666 bytes: anyone
 // could make it from a shorter one.
 inline DecodedSignature decode_part(bool enabled, Part part,
-                                    const Beat encoded[kSignatureBufferBeats], uint16_t s2[kMaxN]) {
+                                    const Beat encoded[kSignatureBufferBeats], uint16_t s2[]) {
 #pragma HLS INLINE off
   return decode_signature<kLanes>(encoded, enabled ? part.len : 0, kOnlineDegree, s2,
                                   part.is_certificate);
@@ -88,7 +88,7 @@ inline DecodedSignature decode_part(bool enabled, Part part,
 
 // The certificate's message is the start of the signature itself.
 static inline void hash_part(Part part, const uint64_t nonce[kNonceWords], const Beat* signature,
-                             const Beat* message, uint32_t message_len, uint16_t point[kMaxN]) {
+                             const Beat* message, uint32_t message_len, uint16_t point[]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=hash_message limit=1
   if (part.is_certificate) {

@@ -32,8 +32,8 @@ Verdict verify_part(Part part, Status refusal, const Beat* public_key, uint32_t 
   static Beat key[kPublicKeyBeats];
   static Beat encoded[kSignatureBufferBeats];
   static uint64_t nonce[kNonceWords];
-  static uint16_t s2[kMaxN];
-  static uint16_t point[kMaxN];
+  static uint16_t s2[kOnlineDegree.n()];
+  static uint16_t point[point_room(kOnlineDegree)];
   static NttMemory<kLanes> memory;
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=kLanes
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kLanes
@@ -43,17 +43,15 @@ Verdict verify_part(Part part, Status refusal, const Beat* public_key, uint32_t 
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=2
   constexpr Task kDue = {true, kOnlineDegree};
   constexpr Task kSkipped = {false, kOnlineDegree};
-  static_assert(kEphemeralKeyOffset % kBeatBytes == 0, "fetch_key reads whole beats");
-  const uint32_t key_beat = part.is_certificate ? 0 : kEphemeralKeyOffset / kBeatBytes;
-  const Status ephemeral =
-      fetch_key(!part.is_certificate, signature + key_beat, kOnlineDegree.public_key_bytes(), key);
-
+  constexpr uint32_t kKeyBytes = kOnlineDegree.public_key_bytes();
   const Status long_term = fetch_key(part.is_certificate, public_key, public_key_len, key);
   const Status fetched = fetch_part(refusal, part, signature, encoded, nonce);
 
-  if (ephemeral != kOk || long_term != kOk)
-    return {part.is_certificate ? long_term : ephemeral, kOk};
-  if (public_key_len != kOnlineDegree.public_key_bytes()) return {kOnlineNeeds512, kOk};
+  const Status ephemeral =
+      check_key_header(kPublicKeyHeader, static_cast<uint8_t>(key[0].low), kKeyBytes);
+  const Status header = part.is_certificate ? long_term : ephemeral;
+  if (header != kOk) return {header, kOk};
+  if (public_key_len != kKeyBytes) return {kOnlineNeeds512, kOk};
 
   const DecodedSignature decoded = decode_part(fetched == kOk, part, encoded, s2);
   const bool key_in_range = multiply_by_key(kSkipped, kDue, key, memory);
@@ -65,6 +63,9 @@ Verdict verify_part(Part part, Status refusal, const Beat* public_key, uint32_t 
   hash_part(part, nonce, signature, message, message_len, point);
   multiply_by_key(kDue, kSkipped, key, memory);
 
+  // The certificate leaves the key that it certifies to the next part.
+  static_assert(kEphemeralKeyOffset % kBeatBytes == 0, "fetch_key reads whole beats");
+  fetch_key(part.is_certificate, signature + kEphemeralKeyOffset / kBeatBytes, kKeyBytes, key);
   const uint64_t norm = exchange(kDue, kSkipped, point, s2, memory) + decoded.squared_norm;
   const uint32_t bound = part.is_certificate ? kOnlineDegree.norm_bound() : kOnlineNormBound;
   return {kOk, norm <= bound ? kOk : kSignatureMismatch};

@@ -205,7 +205,7 @@ def test_every_secret_is_wiped_on_every_way_out(device):
         tokens.sign_online(device, state)
         assert tokens.filled_arrays(simulator) <= PUBLIC
     tokens.fill_arrays(simulator)
-    assert {"residues", "target", "s1"} < tokens.filled_arrays(simulator)
+    assert {"residues", "spectra", "s1"} < tokens.filled_arrays(simulator)
     assert device.driver.run("sign_online").status is Status.BAD_TOKEN_STATE
     assert tokens.filled_arrays(simulator) <= PUBLIC
     assert_released(tokens.sign_online(device, good), expected_part())

@@ -50,7 +50,25 @@ inline Binary64 from_coefficient(int8_t value) {
   return from_integer<8>(value);
 }
 
-// Writes the point to the top z0, where the opening run expects it.
+// Writes coefficients 2 `pair` and 2 `pair` + 1 to the top z0, where the opening run expects them.
+template <typename Integer, uint32_t Rows>
+void import_pair(uint32_t pair, Integer first, Integer second, Degree degree,
+                 Complex samples[2][Rows]) {
+#pragma HLS INLINE
+  const Parts parts = parts_of(2 * pair, degree);
+  const uint32_t address = degree.n() | parts.point;
+  const bool swap = odd_parity(address);
+  const Binary64 for_even = from_coefficient(swap ? second : first);
+  const Binary64 for_odd = from_coefficient(swap ? first : second);
+  if (parts.imaginary) {
+    samples[0][address / 2].im = for_even;
+    samples[1][address / 2].im = for_odd;
+  } else {
+    samples[0][address / 2].re = for_even;
+    samples[1][address / 2].re = for_odd;
+  }
+}
+
 template <typename Integer, uint32_t Rows>
 void import_point(const Integer point[], Degree degree, Complex samples[2][Rows]) {
 #pragma HLS INLINE
@@ -58,20 +76,7 @@ import_point:
   for (uint32_t i = 0; i < degree.n() / 2; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_TRIPCOUNT min=256 max=512
-    const Parts parts = parts_of(2 * i, degree);
-    const uint32_t address = degree.n() | parts.point;
-    const bool swap = odd_parity(address);
-    const Integer first = point[2 * i];
-    const Integer second = point[2 * i + 1];
-    const Binary64 for_even = from_coefficient(swap ? second : first);
-    const Binary64 for_odd = from_coefficient(swap ? first : second);
-    if (parts.imaginary) {
-      samples[0][address / 2].im = for_even;
-      samples[1][address / 2].im = for_odd;
-    } else {
-      samples[0][address / 2].re = for_even;
-      samples[1][address / 2].re = for_odd;
-    }
+    import_pair(i, point[2 * i], point[2 * i + 1], degree, samples);
   }
 }
 

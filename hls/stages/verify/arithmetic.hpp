@@ -94,8 +94,8 @@ inline uint32_t sum_of_squares<1>(const uint16_t magnitudes[], int first) {
 
 // One pass that takes a finished product out of the engine and puts the next s2 in. Returns the
 // squared norm of point - product.
-inline uint64_t exchange(Task leaving, Task entering, const uint16_t point[kMaxN],
-                         const uint16_t s2[kMaxN], NttMemory<kLanes> memory) {
+inline uint64_t exchange(Task leaving, Task entering, const uint16_t point[], const uint16_t s2[],
+                         NttMemory<kLanes> memory) {
 #pragma HLS INLINE off
   const uint32_t rows_out = leaving.is_due ? leaving.degree.n() / kLanes : 0;
   const uint32_t rows_in = entering.is_due ? entering.degree.n() / kLanes : 0;

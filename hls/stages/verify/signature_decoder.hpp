@@ -100,7 +100,7 @@ struct DecodedSignature {
 template <int Banks>
 class Collector {
  public:
-  void take(const Piece pieces[2], Degree degree, uint16_t s2[kMaxN]) {
+  void take(const Piece pieces[2], Degree degree, uint16_t s2[]) {
 #pragma HLS INLINE
     uint16_t values[2];
     bool valid[2];
@@ -149,8 +149,7 @@ class Collector {
 // `s2` receives residues, and is under ARRAY_PARTITION cyclic factor=Banks.
 template <int Banks>
 DecodedSignature decode_signature(const Beat signature[kSignatureBufferBeats], uint32_t len,
-                                  Degree degree, uint16_t s2[kMaxN],
-                                  bool has_padded_format = true) {
+                                  Degree degree, uint16_t s2[], bool has_padded_format = true) {
 #pragma HLS INLINE
   const bool is_constant_time = (signature[0].low & 0xF0) == kConstantTimeHeader;
   const uint32_t stride = is_constant_time ? 3 : 2;

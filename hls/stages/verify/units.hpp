@@ -38,7 +38,7 @@ save_nonce:
 
 static inline void hash_message(bool enabled, const uint64_t nonce[kNonceWords],
                                 const Beat* messages, uint32_t first_beat, uint32_t len,
-                                Degree degree, uint16_t point[kMaxN]) {
+                                Degree degree, uint16_t point[]) {
 #pragma HLS INLINE off
   if (enabled) hash_message_to_point<kLanes>(nonce, messages + first_beat, len, degree, point);
 }
