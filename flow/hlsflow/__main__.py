@@ -24,6 +24,9 @@ def main() -> int:
         default=find_tool("clang++") or "clang++",
         help="the command that runs clang 15 or later (default: %(default)s)",
     )
+    parser.add_argument(
+        "--no-secrets", action="store_true", help="save the LUTs that clear the bus FIFOs"
+    )
     args = parser.parse_args()
     try:
         design = compile_top(
@@ -33,6 +36,7 @@ def main() -> int:
             args.defines,
             args.clock_mhz,
             shlex.split(args.clang),
+            wipes_bus=not args.no_secrets,
         )
     except FlowError as error:
         print(f"error: {error}", file=sys.stderr)

@@ -38,14 +38,18 @@ def compile_top(
     defines: Sequence[str] = (),
     clock_mhz: float = 250,
     clang: Sequence[str] = ("clang++",),
+    wipes_bus: bool = True,
 ) -> Design:
-    """Compile the function `top` and all that it calls. Raises FlowError."""
+    """Compile the function `top` and all that it calls. Raises FlowError.
+
+    With `wipes_bus`, the bus FIFOs clear themselves when idle, for a LUT a bit of their width.
+    """
     if not 1 <= clock_mhz <= 1000:
         raise FlowError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
     text, pragmas = compile_to_ir(Path(source), [Path(d) for d in include_dirs], defines, clang)
     graph = Graph()
     try:
-        return _compile(read_module(text), pragmas, top, graph, clock_mhz)
+        return _compile(read_module(text), pragmas, top, graph, clock_mhz, wipes_bus)
     except FlowError as error:
         raise FlowError(error.reason, error.location or _last_place(graph)) from None
     except (AssertionError, LookupError, RuntimeError, StopIteration, ValueError) as error:
@@ -58,7 +62,7 @@ def _last_place(graph: Graph) -> Location | None:
 
 
 def _compile(
-    module: Module, pragmas: list[Pragma], top: str, graph: Graph, clock_mhz: float
+    module: Module, pragmas: list[Pragma], top: str, graph: Graph, clock_mhz: float, wipes_bus: bool
 ) -> Design:
     function = find_top(module, top)
     interface = read_interface(function, pragmas)
@@ -66,7 +70,7 @@ def _compile(
     unit, returned = _elaborate(elaborator, function, interface)
     prune(graph, unit)
     schedule(graph, elaborator.context.conditions, unit, 1000 / clock_mhz)
-    verilog = emit_design(graph, unit, interface, returned)
+    verilog = emit_design(graph, unit, interface, returned, wipes_bus)
     return Design(verilog, describe(unit, interface, clock_mhz))
 
 

@@ -144,3 +144,12 @@ def test_a_job_succeeds_on_what_a_reset_has_left(rtl, monkeypatch, core):
     for name, ram in own_rams(rtl.backend.simulator(core)).items():
         ram.data[:] = used[name].tobytes()
     run(rtl, core, jobs.good_job(core))
+
+
+@pytest.mark.parametrize("core", [*SECRET_CORES, "verify", "verify_online"])
+def test_the_bus_fifos_are_cleared_where_secrets_pass(rtl, core):
+    rtl.driver.run(core, **jobs.good_job(core).arguments)
+    simulator = rtl.backend.simulator(core)
+    simulator.run(192)
+    kept = any(any(queue.data) for queue in simulator.queues().values())
+    assert kept == (core not in SECRET_CORES)

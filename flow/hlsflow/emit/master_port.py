@@ -55,7 +55,7 @@ def master_signals(bundle: Bundle) -> dict[str, Signal]:
     }
 
 
-def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node]) -> None:
+def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node], wipes: bool) -> None:
     signals = master_signals(bundle)
     pins = {
         signal: wiring.port(direction, f"m_axi_{bundle.name}_{signal}", bits)
@@ -63,7 +63,7 @@ def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node]) -> None
     }
     for direction, names in _SERVED.items():
         if mine := [node for node in accesses if (node.op in READ_OPS) == (direction == "read")]:
-            _connect_channel(wiring, bundle, mine, {name: pins.pop(name) for name in names})
+            _connect_channel(wiring, bundle, mine, {name: pins.pop(name) for name in names}, wipes)
     for signal, pin in pins.items():
         direction, bits, at_rest = signals[signal]
         if direction == "input":
@@ -73,7 +73,7 @@ def connect_master(wiring: Wiring, bundle: Bundle, accesses: list[Node]) -> None
 
 
 def _connect_channel(
-    wiring: Wiring, bundle: Bundle, nodes: list[Node], pins: dict[str, str]
+    wiring: Wiring, bundle: Bundle, nodes: list[Node], pins: dict[str, str], wipes: bool
 ) -> None:
     kind = "reader" if nodes[0].op in READ_OPS else "writer"
     name = f"{bundle.name}_{kind}"
@@ -111,4 +111,5 @@ def _connect_channel(
     wiring.module("bursts")
     longest = bundle.read_burst if kind == "reader" else bundle.write_burst
     sizes = address_bits(bundle.data_bits // 8), address_bits(longest)
-    wiring.place(wiring.module(kind), name, nets | pins, *sizes)
+    module = wiring.module(kind, never="" if wipes else "1'b0 && ")  # only a closed queue wipes
+    wiring.place(module, name, nets | pins, *sizes)

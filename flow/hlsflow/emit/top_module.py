@@ -28,7 +28,9 @@ def module_name(top: str, unit: Unit) -> str:
     return f"{top}_{unit.name}"
 
 
-def emit_design(graph: Graph, top: Unit, interface: Interface, returned: Value) -> str:
+def emit_design(
+    graph: Graph, top: Unit, interface: Interface, returned: Value, wipes_bus: bool
+) -> str:
     units = top.subtree()
     names = _name_everything(units)
     modules = {unit: emit_unit(graph, unit, module_name(top.label, unit), names) for unit in units}
@@ -42,7 +44,7 @@ def emit_design(graph: Graph, top: Unit, interface: Interface, returned: Value) 
     for bank in banks_of(units):
         connect_ram(wiring, bank, users[bank])
     for bundle in interface.bundles:
-        connect_master(wiring, bundle, users[bundle])
+        connect_master(wiring, bundle, users[bundle], wipes_bus)
     for unit, module in modules.items():
         nets = wiring.inputs[unit] | {port: f"{unit.name}_{port}" for port in module.outputs}
         wiring.place(module_name(top.label, unit), unit.name, nets)

@@ -19,7 +19,7 @@ from typing import Any
 import hlsflow
 from falcon_hls.build import settings, sources
 from falcon_hls.spec import registers
-from falcon_hls.spec.cores import ARGUMENTS, CORES, DEFAULT_CORES
+from falcon_hls.spec.cores import ARGUMENTS, CORES, DEFAULT_CORES, PUBLIC_CORES
 from falcon_hls.spec.errors import FalconError, SetupError
 from hlsflow.cache import cached, digest
 from hlsflow.tools import find_tool
@@ -82,7 +82,9 @@ def compile_core(
     if not sources.core_source(core).exists():
         raise SetupError(f"the source of the core {core} is missing")
     defines = sources.defines(core, preset, parameters)
-    key = sources.core_fingerprint(core, defines, float(clock_mhz), _compiler_fingerprint(*clang))
+    wipes_bus = core not in PUBLIC_CORES
+    compiler = _compiler_fingerprint(*clang)
+    key = sources.core_fingerprint(core, defines, float(clock_mhz), wipes_bus, compiler)
 
     def make(folder: Path) -> None:
         announce(f"compiling {core} to Verilog for {clock_mhz:g} MHz")
@@ -94,6 +96,7 @@ def compile_core(
                 defines=defines,
                 clock_mhz=float(clock_mhz),
                 clang=clang,
+                wipes_bus=wipes_bus,
             )
         except hlsflow.FlowError as error:
             raise SetupError(f"the open flow refuses {core}: {error}") from error

@@ -125,6 +125,7 @@ DESCRIPTIONS = {
 CORES = tuple(DESCRIPTIONS)
 DEFAULT_CORES = CORES[:4]  # the default overlay's
 ONLINE_CORES = ("presign", "sign_online", "verify_online")
+PUBLIC_CORES = ("verify", "verify_online")  # they are given no secret
 ARGUMENTS = {name: core.arguments for name, core in DESCRIPTIONS.items()}
 
 

@@ -31,7 +31,7 @@ module ${top}_reader #(
     .VALID(ARVALID), .READY(ARREADY), .ADDR(ARADDR), .LEN(ARLEN)
   );
   ${top}_queue #(8 << LOG_BYTES, 6) queue (
-    .clk(clk), .reset(reset), .closed(room[6]), .push(RVALID && RREADY), .tail(RDATA),
+    .clk(clk), .reset(reset), .closed(${never}room[6]), .push(RVALID && RREADY), .tail(RDATA),
     .pop(transfer), .head(data), .has_data(transfer_ready), .has_room(RREADY)
   );
 

@@ -41,7 +41,7 @@ module ${top}_writer #(
     .VALID(AWVALID), .READY(AWREADY), .ADDR(AWADDR), .LEN(AWLEN)
   );
   ${top}_queue #(8 << LOG_BYTES, 5) queue (
-    .clk(clk), .reset(reset), .closed(request_ready), .push(transfer), .tail(data),
+    .clk(clk), .reset(reset), .closed(${never}request_ready), .push(transfer), .tail(data),
     .pop(sends), .head(WDATA), .has_data(unused_has_data), .has_room(transfer_ready)
   );
 
