@@ -4,22 +4,27 @@ import collections
 import functools
 import os
 import random
+import re
 
 import pytest
 
+from cores.signers import SLOTS
 from falcon_hls import reference
 from falcon_hls.spec.errors import CoreTimeoutError, FalconError
 from rtl import jobs
 
 MESSAGE = b"fifty bytes, as in every figure of this project..."
 
+ALL_BUT_THE_BUS = re.compile("(?!.*gmem)")
+THE_SIGNATURE = re.compile(".*(nonce|packed|s2)")
+
 
 class Saboteur:
     """Flips one bit of the signer's RAMs at a chosen cycle of its next job."""
 
-    def __init__(self, simulator, monkeypatch):
+    def __init__(self, simulator, monkeypatch, names):
         self.simulator = simulator
-        self.rams = [ram for name, ram in simulator.rams().items() if "gmem" not in name]
+        self.rams = [ram for name, ram in simulator.rams().items() if names.match(name)]
         self.pending = None
         self.real_run = simulator.run
         monkeypatch.setattr(simulator, "run", self.run)
@@ -45,27 +50,40 @@ def method(request):
     return request.param
 
 
-def campaign(device, monkeypatch, method, count):
+def outcome(public_key, signatures, right):
+    """The worst that befell any signature of a job."""
+    changed = [each for each, wanted in zip(signatures, right, strict=True) if each != wanted]
+    released = [each for each in changed if isinstance(each, bytes)]
+    if not all(reference.verify(public_key, MESSAGE, each) for each in released):
+        return "invalid"
+    if released:
+        return "valid but different"
+    if not changed:
+        return "harmless"
+    kind = "timeout" if isinstance(changed[0], CoreTimeoutError) else type(changed[0]).__name__
+    return f"caught ({kind})"
+
+
+def campaign(device, monkeypatch, method, count, names=ALL_BUT_THE_BUS):
+    """A job fills every slot of the signer: a flip in an empty one would show nothing."""
     public_key, private_key = reference.keygen(512, b"faults")
     key = device.expand(private_key) if method != "dyn" else private_key
-    sign = functools.partial(device.sign, key, MESSAGE, jobs.NONCE, b"seed", method=method)
+    items = SLOTS[device.preset] if method == "batch" else 1
+    seeds = [b"seed" + bytes(index) for index in range(items)]
+    columns = [MESSAGE] * items, [jobs.NONCE] * items, seeds
+    sign = functools.partial(device.sign_many, key, *columns, method=method)
     right = sign()
     job_cycles = device.last_cycles
     monkeypatch.setattr(device.driver, "cycle_limit", 40 * job_cycles)
-    saboteur = Saboteur(device.backend.simulator(f"sign_{method}"), monkeypatch)
+    saboteur = Saboteur(device.backend.simulator(f"sign_{method}"), monkeypatch, names)
     rng = random.Random(7)
     for _ in range(count):
         saboteur.aim(rng, job_cycles)
         try:
-            signature = sign()
+            signatures = sign()
         except FalconError as error:
-            kind = "timeout" if isinstance(error, CoreTimeoutError) else type(error).__name__
-            yield f"caught ({kind})"
-        else:
-            valid = reference.verify(public_key, MESSAGE, signature)
-            yield (
-                "harmless" if signature == right else "valid but different" if valid else "invalid"
-            )
+            signatures = [error] * items
+        yield outcome(public_key, signatures, right)
 
 
 def test_the_first_fault_that_matters_gives_no_invalid_signature(rtl, monkeypatch, method):
@@ -85,5 +103,15 @@ def test_no_invalid_signature_gets_out(rtl, monkeypatch, method):
 
 
 @pytest.mark.slow
-def test_without_verification_one_does(rtl, monkeypatch, method):
-    assert "invalid" in campaign(rtl, monkeypatch, method, 1000)
+def test_a_flip_that_gets_out_without_verification_is_caught_with_it(rtl, method):
+    def outcomes(verifies, count):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(rtl, "verify_signatures", verifies)
+            for each in campaign(rtl, patch, method, count, THE_SIGNATURE):
+                yield each
+                if each == "invalid":
+                    return
+
+    unverified = list(outcomes(False, 1000))
+    assert unverified[-1] == "invalid"
+    assert list(outcomes(True, len(unverified)))[-1] == "caught (FaultError)"
