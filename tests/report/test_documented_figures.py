@@ -21,6 +21,17 @@ CYCLE_GOALS = {
     "verify": (1_000, 2_000),
     "sign_dyn": (69_317, 163_008),
 }
+# LUTs, DSPs and block RAMs of the first release's `small` preset, estimated by Yosys.
+FIRST_SMALL = {
+    "keygen": (29_260, 112, 52),
+    "expand_sk": (26_208, 122, 54.5),
+    "sign_tree": (36_602, 69, 80.5),
+    "verify": (12_128, 14, 15),
+    "sign_dyn": (44_087, 103, 45),
+    "presign": (20_892, 32, 31),
+    "sign_online": (22_468, 40, 29),
+    "verify_online": (11_545, 14, 15),
+}
 SIGN_ONLINE_CYCLES = 8_000
 SIGN_DYN_RAM_BYTES = 79_879
 OVERLAYS = [DEFAULT_CORES, ("expand_sk", "sign_batch", "verify")]
@@ -102,3 +113,10 @@ def test_the_small_preset_is_no_larger_than_the_published_design_and_four_times_
     for degree, peer in design.items():
         time_us = documented.get("rtl+yosys", "small", core, degree, "time_us").value
         assert 4 * time_us <= peer.time_us
+
+
+@pytest.mark.parametrize("core", FIRST_SMALL)
+def test_the_small_preset_has_not_grown(documented, core):
+    for name, first in zip(("lut", "dsp", "bram36"), FIRST_SMALL[core], strict=True):
+        assert resource(documented, "small", core, name) <= first, name
+    assert resource(documented, "small", core, "uram") == 0
