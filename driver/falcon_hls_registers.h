@@ -57,7 +57,8 @@ enum falcon_hls_status {
   FALCON_HLS_BAD_TOKEN_STATE = 26,
   FALCON_HLS_BAD_NONCE_LENGTH = 27,
   FALCON_HLS_PART_TAKEN = 28,
-  FALCON_HLS_BAD_PART = 29
+  FALCON_HLS_BAD_PART = 29,
+  FALCON_HLS_CORE_FAULT = 30
 };
 
 #define FALCON_HLS_BEAT_BYTES 16U
@@ -234,16 +235,16 @@ enum falcon_hls_status {
   0x24U, \
 }
 #define FALCON_HLS_INTERFACE_VERSIONS { \
-  0x3933269CU, \
-  0x5EE4BB41U, \
-  0x2D47ACF4U, \
-  0x036D8A7AU, \
-  0x0DCFA6F8U, \
-  0x226F6780U, \
-  0x0400D968U, \
-  0x0468554FU, \
-  0x5407F97AU, \
-  0x1F8E68E3U, \
+  0x212FE7FDU, \
+  0x1FD532F2U, \
+  0x3FD57CAAU, \
+  0x09CBA3B6U, \
+  0x34DCBDE1U, \
+  0x4F814676U, \
+  0x35264AE7U, \
+  0x44DC1214U, \
+  0x4D980934U, \
+  0x33BE6069U, \
 }
 #define FALCON_HLS_CORE_NAMES { \
   "keygen", \
@@ -288,6 +289,7 @@ enum falcon_hls_status {
   "BAD_NONCE_LENGTH", \
   "PART_TAKEN", \
   "BAD_PART", \
+  "CORE_FAULT", \
 }
 /* clang-format on */
 /* END generated */

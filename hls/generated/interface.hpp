@@ -68,7 +68,10 @@ enum Status : uint8_t {
   kBadNonceLength = 27,  // not NONCE_BYTES
   kPartTaken = 28,  // hashed, and the state written: nothing is signed or verified yet
   kBadPart = 29,  // unknown flags, a batch, no state to resume, or no whole blocks to go on from
+  kCoreFault = 30,  // a check inside the core failed, so nothing was written: the detail names it
 };
+
+enum class Check : uint8_t { kPassed = 0, kBalance = 1, kNormFloor = 2, kMean = 3, kGeneratorKey = 4, kResult = 5 };
 // clang-format on
 
 }  // namespace falcon

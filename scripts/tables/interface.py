@@ -36,6 +36,7 @@ def headers() -> dict[str, str]:
     statuses = "".join(
         f"  {_camel(s.name)} = {s.value},  // {s.meaning}\n" for s in interface.Status
     )
+    checks = ", ".join(f"{_camel(check.name)} = {check.value}" for check in interface.Check)
     prefix = int.from_bytes(online.PREFIX, "little")
     of_online = {_ONLINE_NAMES.get(name, name): value for name, value in vars(online).items()}
     return cpp.header(
@@ -43,6 +44,7 @@ def headers() -> dict[str, str]:
         _constants(vars(interface) | sizes),
         f"enum Format : uint8_t {{ {formats} }};\n",
         f"enum Status : uint8_t {{\n{statuses}}};\n",
+        f"enum class Check : uint8_t {{ kPassed = 0, {checks} }};\n",
     ) | cpp.header(
         "generated/online_format.hpp",
         _constants(of_online | {"online_prefix_bytes": len(online.PREFIX)}),

@@ -67,6 +67,17 @@ class Status(IntEnum):
     BAD_NONCE_LENGTH = 27, "not NONCE_BYTES"
     PART_TAKEN = 28, "hashed, and the state written: nothing is signed or verified yet"
     BAD_PART = 29, "unknown flags, a batch, no state to resume, or no whole blocks to go on from"
+    CORE_FAULT = 30, "a check inside the core failed, so nothing was written: the detail names it"
+
+
+class Check(IntEnum):
+    """The detail of CORE_FAULT."""
+
+    BALANCE = 1  # the signature's norm is not what the sampler saw
+    NORM_FLOOR = 2  # shorter than a working sampler makes
+    MEAN = 3  # the samples lie to one side of their centres
+    GENERATOR_KEY = 4  # a word of the generator's key is zero
+    RESULT = 5  # a key or a token fails the core's own check
 
 
 @dataclass(frozen=True)
