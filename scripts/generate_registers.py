@@ -29,6 +29,8 @@ MONITOR_REGISTERS = {
     Register.STOP: "write 1 to reset the core once its bursts have drained",
     Register.CYCLES_LOW: "cycles of the current or last job, bits 0 to 31",
     Register.CYCLES_HIGH: "bits 32 to 47",
+    Register.FAULT: "bit 0: a fault is latched. A write of `MAGIC` clears it; any other sets it",
+    Register.TURN: "bits 0 to 4: the self-test's next known answer, as the drivers write it",
 }
 LIMITS = (
     *("BEAT_BYTES", "MAX_MESSAGE_BYTES", "MAX_SEED_BYTES", "MAX_BATCH_ITEMS"),

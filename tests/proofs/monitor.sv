@@ -1,4 +1,5 @@
-// The monitor's registers, and its promise to stop a core only while no burst is open.
+// The monitor's registers, and its promises: to stop a core only while no burst is open, and to
+// keep a fault and the self-test's turn through anything but their own writes and its own reset.
 module monitor_proof (
     input clk, reset, AWVALID, WVALID, BREADY, ARVALID, RREADY, core_interrupt,
     input [11:0] AWADDR, ARADDR, input [31:0] WDATA, input [3:0] WSTRB,
@@ -36,4 +37,18 @@ module monitor_proof (
     if (was_running && !core_rst_n && !reset)
       assert (!reads && !writes && !gmem0_ARVALID && !gmem1_AWVALID);
   end
+
+  reg fault = 0, is_checked = 0;
+  reg [4:0] turn = 0;
+  reg [31:0] expected = 0;
+  always @(posedge clk) begin
+    if (AWREADY && AWADDR == 12'h1C) fault <= WDATA != "FHLS" || WSTRB != 4'hF;
+    if (AWREADY && AWADDR == 12'h20 && WSTRB[0]) turn <= WDATA[4:0];
+    if (ARVALID && ARREADY) begin
+      is_checked <= ARADDR == 12'h1C || ARADDR == 12'h20;
+      expected <= ARADDR == 12'h1C ? fault : turn;
+    end
+    if (reset) {fault, turn, is_checked} <= 0;
+  end
+  always @* if (is_checked) assert (RDATA == expected);
 endmodule

@@ -19,6 +19,8 @@ FAULTS = {
     "monitor": [
         (" && !written && ", " && "),
         ("draining && &drained", "draining && |drained"),
+        ("if (!aresetn) {fault, turn}", "if (!core_rst_n) {fault, turn}"),
+        ("&s_axi_monitor_WSTRB && ", ""),
     ],
     "reader": [
         ("(issues || (VALID && !READY))", "issues"),

@@ -90,6 +90,11 @@ def _monitor(core: str) -> list[str]:
         ),
         Register.CYCLES_LOW: ("cycles of the current or last job", _field("VALUE", _STATE)),
         Register.CYCLES_HIGH: ("their bits 32 to 47", _field("VALUE", _STATE, bits=16)),
+        Register.FAULT: (
+            "no driver signs while it is set. A write of MAGIC clears it, and any other sets it",
+            _flag("LATCHED", "sw = rw; hw = rw;"),
+        ),
+        Register.TURN: ("the self-test's next known answer", _field("VALUE", _SETTING, 0, 5, 0)),
     }
     return [_register(register.name, register, *described[register]) for register in Register]
 

@@ -22,6 +22,8 @@ class Register(enum.IntEnum):
     STOP = 0x10
     CYCLES_LOW = 0x14
     CYCLES_HIGH = 0x18
+    FAULT = 0x1C
+    TURN = 0x20
 
 
 class Flag(enum.IntEnum):

@@ -1,5 +1,6 @@
 // Stands beside one core and does what a Vitis HLS core cannot: it counts a job's cycles, latches
-// error responses, and stops the core. It only listens to the core's buses, and drives its reset.
+// error responses, stops the core, and remembers a fault for all drivers. It only listens to the
+// core's buses, and drives its reset.
 // docs/registers.md describes the registers, and falcon_hls/spec/monitor.py gives the parameters.
 `timescale 1ns / 1ps
 module core_monitor #(
@@ -91,10 +92,11 @@ module core_monitor #(
   localparam [11:0] STOP = 12'h10;
   localparam [11:0] CYCLES_LOW = 12'h14;
   localparam [11:0] CYCLES_HIGH = 12'h18;
+  localparam [11:0] FAULT = 12'h1C;
+  localparam [11:0] TURN = 12'h20;
   localparam [31:0] MAGIC_VALUE = "FHLS";
 
   wire unused = &{
-    s_axi_monitor_WDATA[31:1], s_axi_monitor_WSTRB[3:1],
     control_WDATA[31:1], control_WSTRB[3:1], control_RDATA,
     gmem0_ARADDR, gmem0_AWADDR, gmem0_ARLEN, gmem0_AWLEN, gmem0_RDATA, gmem0_WDATA,
     gmem1_ARADDR, gmem1_AWADDR, gmem1_ARLEN, gmem1_AWLEN, gmem1_RDATA, gmem1_WDATA
@@ -173,6 +175,16 @@ module core_monitor #(
     if (!aresetn) {draining, reset_cycles} <= 0;
   end
 
+  // What the drivers keep here outlasts a stop, and their processes. Only one word clears a fault.
+  reg fault;
+  reg [4:0] turn;
+  wire clears = &s_axi_monitor_WSTRB && s_axi_monitor_WDATA == MAGIC_VALUE;
+  always @(posedge aclk) begin
+    if (written && s_axi_monitor_AWADDR == FAULT) fault <= !clears;
+    if (written && s_axi_monitor_AWADDR == TURN && s_axi_monitor_WSTRB[0]) turn <= s_axi_monitor_WDATA[4:0];
+    if (!aresetn) {fault, turn} <= 0;
+  end
+
   assign s_axi_monitor_AWREADY = written;
   assign s_axi_monitor_WREADY = written;
   assign s_axi_monitor_ARREADY = !s_axi_monitor_RVALID;
@@ -189,6 +201,8 @@ module core_monitor #(
         STATUS: s_axi_monitor_RDATA <= {27'd0, core_interrupt, stopping, write_error, read_error, running};
         CYCLES_LOW: s_axi_monitor_RDATA <= cycles[31:0];
         CYCLES_HIGH: s_axi_monitor_RDATA <= {16'd0, cycles[47:32]};
+        FAULT: s_axi_monitor_RDATA <= {31'd0, fault};
+        TURN: s_axi_monitor_RDATA <= {27'd0, turn};
         default: s_axi_monitor_RDATA <= 0;
       endcase
     end
