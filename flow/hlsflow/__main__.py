@@ -27,7 +27,7 @@ def main() -> int:
         help="the command that runs clang 15 or later (default: %(default)s)",
     )
     parser.add_argument(
-        "--no-secrets", action="store_true", help="save the LUTs that clear the bus FIFOs"
+        "--no-secrets", action="store_true", help="save the LUTs that clear FIFOs and registers"
     )
     args = parser.parse_args()
     try:

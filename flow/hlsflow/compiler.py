@@ -45,7 +45,7 @@ def compile_top(
 ) -> Design:
     """Compile the function `top` and all that it calls. Raises FlowError.
 
-    With `wipes_bus`, the bus FIFOs clear themselves when idle, for a LUT a bit of their width.
+    With `wipes_bus`, the bus FIFOs and the units' registers clear themselves when idle.
     `family` chooses the delays by which operations are chained up to the clock period.
     """
     if not 1 <= clock_mhz <= 1000:

@@ -22,6 +22,7 @@ from ..graph import (
     zero_extend,
 )
 from ..schedule.dependences import passes_through
+from .draining import DRAINS, or_draining
 from .verilog_text import (
     LIMITED_FANOUT,
     MAX_FANOUT,
@@ -51,9 +52,12 @@ def output_bits(node: Node) -> range:
 
 
 class Datapath:
-    def __init__(self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str) -> None:
+    def __init__(
+        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, drains: bool
+    ) -> None:
         """`dsp` is the name of the module in verilog/dsp.v."""
-        self._dsp = dsp
+        self._dsp, self._drains = dsp, drains
+        self._cleared: dict[int, list[str]] = defaultdict(list)  # while the unit drains
         self.vectors = Vectors()
         self.declarations: list[str] = []
         self._graph, self._unit, self._names = graph, unit, names
@@ -123,6 +127,7 @@ class Datapath:
             if bits := self.vectors.wanted(f"{name}_q"):
                 self._register(f"{name}_q", bits)
                 self._on_start[AT_START].append(f"{name}_q <= {self.vectors.read(name, bits)};")
+                self._cleared[AT_START].append(f"{name}_q <= {len(bits)}'d0;")
         self._limit_fanout()
         lines = list(self._wires)
         # One block a stage keeps Yosys quick. The last comes first, so that a simulator reads
@@ -130,9 +135,13 @@ class Datapath:
         for stage in sorted({*self._stages, *self._shifts, *self._on_start}, reverse=True):
             body = self._stage_block(stage, stall)
             body += block("else if (start)" if body else "if (start)", self._on_start[stage])
-            body += block(f"if (busy{stall and ' && !' + stall})", self._shifts[stage])
+            body += block(f"if ({self._enable('busy', stall)})", self._shifts[stage])
+            body += block(f"if ({DRAINS})", self._cleared[stage] if self._drains else [])
             lines += block("always @(posedge clk)", body)
         return lines
+
+    def _enable(self, token: str, stall: str) -> str:
+        return or_draining(f"{token}{stall and ' && !' + stall}", self._drains)
 
     def _limit_fanout(self) -> None:
         crowded = {name for (name, _), loads in self._loads.items() if loads > MAX_FANOUT}
@@ -149,9 +158,8 @@ class Datapath:
         head = [f"{text};" for text in declared.values()]
         if unread := self.vectors.unread(declared):
             head, lines = [*head, "reg unused_here;"], [*lines, f"unused_here = {unread};"]
-        return block(
-            f"if (at[{stage}]{stall and ' && !' + stall})", [*head, *lines], f"stage{stage}"
-        )
+        enable = self._enable(f"at[{stage}]", stall)
+        return block(f"if ({enable})", [*head, *lines], f"stage{stage}")
 
     def _wired_nodes(self) -> set[Node]:
         """Those that reach the control logic or a port, a DSP's too, within their own cycle."""
@@ -182,14 +190,23 @@ class Datapath:
             firsts = [f"{name} <= {self._part(value, bits, AT_START)};" for value in node.args]
             self._on_start[self._carry_of[node].stage] += firsts
         elif node.op is Op.CARRY and node.partner:
-            value = self._part(node.args[0], output_bits(node.partner), stage)
-            self._stages[stage].append(f"{self._names[node.partner]} <= {value};")
+            self._carry(node, node.partner)
         elif node.op is Op.OUTPUT:
             value = self._part(node.args[0], bits, stage)
             if passes_through(self._graph, node):
                 self._wires.append(f"assign {name} = {value};")
             else:
                 self._stages[stage].append(f"{name} <= {value};")
+
+    def _carry(self, carry: Node, phi: Node) -> None:
+        name, bits = self._names[phi], output_bits(phi)
+        value = self._part(carry.args[0], bits, carry.stage)
+        if self._drains and phi.args and not self._graph.owners(*phi.args):
+            # In this form the first value still takes the register's own set and reset.
+            value = f"{DRAINS} ? {self._part(phi.args[0], bits, AT_START)} : {value}"
+        else:
+            self._cleared[carry.stage].append(f"{name} <= {len(bits)}'d0;")
+        self._stages[carry.stage].append(f"{name} <= {value};")
 
     def _place_dsp(self, total: Node, stall: str) -> None:
         product, name = total.partner, self._names[total]
@@ -199,7 +216,7 @@ class Datapath:
         wide, narrow = sorted(product.args, key=len, reverse=True)
         nets = {
             "clk": "clk",
-            "enable": f"at[{stage}]{stall and ' && !' + stall}",
+            "enable": self._enable(f"at[{stage}]", stall),
             "a": self.value(extend(wide, _DSP_BITS["a"]), stage),
             "b": self.value(extend(narrow, _DSP_BITS["b"]), stage),
             "c": self.value(zero_extend(total.args[1], _DSP_BITS["c"]), total.stage),

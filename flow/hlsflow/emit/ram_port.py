@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from ..graph import Bank, Node, Op, Unit, address_bits
 from ..schedule.scheduler import port_slot
 from .datapath import output_bits
+from .draining import or_draining
 from .verilog_text import concatenation
 from .wiring import Wiring
 
 
-def connect_ram(wiring: Wiring, bank: Bank, accesses: list[Node]) -> None:
+def connect_ram(wiring: Wiring, bank: Bank, accesses: list[Node], drains: bool) -> None:
     bits, width = bank.live.bit_length(), max(address_bits(bank.depth), 1)
     stores = [node for node in accesses if node.op is Op.STORE]
     ports: dict[int, list[Node]] = defaultdict(list)
@@ -29,7 +30,7 @@ def connect_ram(wiring: Wiring, bank: Bank, accesses: list[Node]) -> None:
         "write_address": wiring.chosen(stores, "turn", "arg0") or f"{width}'d0",
         "write_data": wiring.chosen(stores, "turn", "arg1") or f"{bits}'d0",
     }
-    reads = [wiring.any_goes(loads) for loads in ports.values()]
+    reads = [or_draining(wiring.any_goes(loads), drains) for loads in ports.values()]
     data = wiring.declare(f"{bank.name}_data", range(len(ports) * bits))
     module = wiring.module("ram", bank.style, style=bank.style)
     # Vivado infers UltraRAM with two ports at most (UG901), so each read port gets its own copy.

@@ -6,6 +6,7 @@ from ..graph import BUS_OPS, EFFECT_OPS, Graph, Node, Op, Unit, Value
 from ..schedule.dependences import passes_through
 from .claims import check_claims
 from .datapath import Datapath, input_name, output_bits
+from .draining import DRAINS
 from .verilog_text import LIMITED_FANOUT, any_of, block, concatenation, indented, listed
 
 
@@ -18,17 +19,21 @@ class UnitModule:
 
 
 def emit_unit(
-    graph: Graph, unit: Unit, module: str, names: dict[Node, str], dsp: str
+    graph: Graph, unit: Unit, module: str, names: dict[Node, str], dsp: str, drains: bool
 ) -> UnitModule:
-    return _Writer(graph, unit, names, dsp).write(module)
+    return _Writer(graph, unit, names, dsp, drains).write(module)
 
 
 class _Writer:
-    def __init__(self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str) -> None:
+    def __init__(
+        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, drains: bool
+    ) -> None:
         self._graph, self._unit, self._names = graph, unit, names
-        self._data = Datapath(graph, unit, names, dsp)
+        self._data = Datapath(graph, unit, names, dsp, drains)
+        self._drains = drains
         self._module = UnitModule(outputs={"busy": None, "done": None})
         self._ports = ["input wire clk", "input wire reset", "input wire start"]
+        self._ports += [f"input wire {DRAINS}"] * drains
         self._ports += [f"{LIMITED_FANOUT}output reg busy", "output wire done"]
         self._declared: list[str] = []
         self._wires: list[str] = []
@@ -57,7 +62,7 @@ class _Writer:
         body = [f"{LIMITED_FANOUT}reg [{self._tokens - 1}:0] at;  // the stages with an iteration"]
         body += [*self._declared, *self._data.declarations, *self._wires, *control, *datapath]
         unread = vectors.unread() or "1'b0"
-        body += [*claims, f"wire unused = &{{at, {unread}}};"]
+        body += [*claims, f"wire unused = &{{at, {f'{DRAINS}, ' * self._drains}{unread}}};"]
         ii = f", II {unit.ii}" * (unit.kind == "pipeline")
         source = f"{unit.location.file.rsplit('/', 1)[-1]}:{unit.location.line}"
         heading = f"// {unit.kind} {unit.label}, {source}: {unit.depth} stages{ii}"
