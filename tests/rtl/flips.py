@@ -172,14 +172,14 @@ class Bench:
         reading, writing = os.pipe()
         if (child := os.fork()) == 0:
             try:
-                with open(writing, "wb") as pipe:
+                with os.fdopen(writing, "wb") as pipe:
                     pickle.dump(self._ending_with(flips), pipe)
             except Exception:
                 traceback.print_exc()
             finally:
                 os._exit(0)
         os.close(writing)
-        with open(reading, "rb") as pipe:
+        with os.fdopen(reading, "rb") as pipe:
             answer = pipe.read()
         os.waitpid(child, 0)
         return pickle.loads(answer)
