@@ -11,6 +11,7 @@ constexpr int kStepDistance = 18;
 // Run r crosses a node of level r + 2. Then come these, for degree 512 and then 1024.
 constexpr uint32_t kOpeningRun = 9;
 constexpr uint32_t kClosingRun = 11;
+constexpr uint32_t kEmptyRun = 13;
 
 // Each run's first step.
 static const uint64_t kRunFirstStep[16] = {

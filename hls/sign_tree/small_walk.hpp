@@ -14,23 +14,29 @@ namespace tree {
 
 constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 
-// The point comes in `samples`, and the lattice point leaves in `targets`. Returns false for a key
-// that cannot sign. Each run of the engine hides the generator, and the first the tree's loading.
-inline bool find_lattice_point(const Beat* key, bool loads_tree,
-                               const uint64_t generator[kBlockDwords], Degree degree,
-                               const Complex basis[kKeyPoints], Complex tree[kKeyPoints],
-                               Twig twigs[kMaxTwigs], uint64_t ring[kRingBanks][kRingRows],
-                               Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
+struct Walked {
+  bool is_sound;  // false for a key that cannot sign
+  Balance sums;
+};
+
+// The point comes in `samples`, and the lattice point leaves in `targets`. Each run of the engine
+// hides the generator, and the first the tree's loading.
+inline Walked find_lattice_point(const Beat* key, bool loads_tree,
+                                 const uint64_t generator[kBlockDwords], Degree degree,
+                                 const Complex basis[kKeyPoints], Complex tree[kKeyPoints],
+                                 Twig twigs[kMaxTwigs], uint64_t ring[kRingBanks][kRingRows],
+                                 Complex targets[2][kWorkRows], Complex samples[2][kWorkRows]) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
 #pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
   const uint32_t opening = degree.is_1024 ? kOpeningRun + 1 : kOpeningRun;
   run_steps(opening, 0, basis, targets, samples);
   uint16_t blocks = refill(generator, 0, 0, kRunRefills[opening], ring);
-  if (!load_tree(key, degree, loads_tree, tree, twigs)) return false;
+  if (!load_tree(key, degree, loads_tree, tree, twigs)) return {false, {0, 0}};
 
   uint16_t position = 0;
   bool gave_up = false;
+  Balance sums = {0, 0};
 walk_twigs:
   for (uint32_t left = degree.n() / 2; left != 0; --left) {
 #pragma HLS PIPELINE off
@@ -45,15 +51,15 @@ walk_twigs:
         sample_quartet(index % 2 != 0, twig, position, degree, ring, targets, samples);
     position = progress.position;
     gave_up = gave_up || progress.gave_up;
-    if (index != 0) {
-      // The lowest node that has both this twig and the next below it.
-      const uint32_t crossing = trailing_zeros(index);
-      run_steps(crossing, index, tree, targets, samples);
-      blocks = refill(generator, blocks, position, kRunRefills[crossing], ring);
-    }
+    // Through the lowest node that has both this twig and the next below it.
+    const uint32_t crossing = index != 0 ? trailing_zeros(index) : kEmptyRun;
+    const uint8_t hidden_turns = kRunRefills[crossing];
+    run_steps(crossing, index, tree, targets, samples);
+    blocks = refill(generator, blocks, position, hidden_turns, ring);
+    sums = weigh_quartet(sums, progress.drawn, twig);
   }
   run_steps(degree.is_1024 ? kClosingRun + 1 : kClosingRun, 0, basis, targets, samples);
-  return !gave_up;
+  return {!gave_up, sums};
 }
 
 // Clears every row that a job of this degree writes, if `wanted`.
@@ -122,11 +128,13 @@ attempts:
            point, generator, samples);
     load_basis(key, degree, loads_key, basis);
     outcome = {kBadExpandedKey, 0, false};
-    if (find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs, ring, targets,
-                           samples)) {
-      outcome = outcome_of(round_and_measure<LatticeInTargets>(targets, point, degree, s2), format,
-                           degree);
-    }
+    const Walked walked = find_lattice_point(key, loads_key, generator, degree, basis, tree, twigs,
+                                             ring, targets, samples);
+    if (!walked.is_sound) continue;
+
+    const Measures measures = round_and_measure<LatticeInTargets>(targets, point, degree, s2);
+    const bool has_generator_key = is_keyed(generator);
+    outcome = checked_outcome(measures, walked.sums, has_generator_key, format, degree);
   }
   if (job.scrubs || job.part.goes_on) {
     digest(job.scrubs ? Hashing::kScrub : Hashing::kHash, job.part, message, entropy, job.item, 0,
@@ -134,7 +142,7 @@ attempts:
   }
   write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
   wipe_secrets(degree, job.wipes, basis, tree, twigs, generator, ring, targets, samples);
-  return result_word(outcome.status, outcome.len);
+  return result_of(outcome);
 }
 
 }  // namespace tree

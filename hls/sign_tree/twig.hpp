@@ -15,6 +15,7 @@
 
 #include "common/observer.hpp"
 #include "sign_tree/lanes.hpp"
+#include "sign_tree/scales.hpp"
 #include "sign_tree/trial_supply.hpp"
 #include "stages/sign/exact_unit.hpp"
 #include "stages/sign/quartet.hpp"
@@ -162,6 +163,7 @@ class TwigSampler {
   }
 
   uint16_t position() const { return position_; }
+  Balance sums() const { return scales_.sums(); }
 
   TwigOperands operands() const {
 #pragma HLS INLINE
@@ -194,7 +196,8 @@ class TwigSampler {
     const bool arrives = halves.is_there || corrected.route.is_centre;
     const Complex centre = select(corrected.route.is_centre, corrected.sum.first,
                                   select(halves.is_there, halves.t1, centre_));
-    const CentrePair fixed = {fix_centre(centre.re), fix_centre(centre.im)};
+    const CentrePair fine = fine_centres(centre);
+    const CentrePair fixed = coarsened(fine);
     const bool has_trials = has_trials_ || supply_.is_whole();
     const bool holds = (has_centre_ || arrives) && has_trials;
     const Verdict given = verdict_of(rounds_.oldest());
@@ -217,6 +220,7 @@ class TwigSampler {
     asks_ = verdict.in_doubt;
     position_ = wrapped<uint16_t>(position - (verdict.in_doubt ? 1 : 0));
     note(verdict, answer);
+    scales_.run(verdict.is_complete, verdict.re_z, verdict.im_z, fine, leaf);
     FALCON_OBSERVE_PAIR(verdict.is_complete, 0, centre, leaf, verdict.re, verdict.im);
 
     if (halves.is_there) {
@@ -287,6 +291,7 @@ class TwigSampler {
   }
 
   TrialSupply supply_;
+  Scales scales_;
   // Each line gives the logic before it its cycles. scripts/tables/tree_steps.py says what that
   // logic is, and checks the lines that nothing waits for against those that they run beside.
   DelayLine<Halves, kTwigSplitCycles> halves_;

@@ -78,6 +78,7 @@ struct Run {
 struct RunEnd {
   StreamPlace stream;
   bool gave_up;
+  Balance sums;  // of this run's samples
 };
 
 // Runs the table from an entry to an end. It gives up if that takes longer than any sound key can.
@@ -114,7 +115,7 @@ walk_cycles:
     sequencer.advance(is_ending, degree);
     goes_on.push(now.role != kEnd && (cycle & kWalkLimit) == 0);
   }
-  return {{twig.position(), generator.blocks()}, cycle >= kWalkLimit};
+  return {{twig.position(), generator.blocks()}, cycle >= kWalkLimit, twig.sums()};
 }
 
 // Each wipe clears every row that a job of this degree writes, if `wanted`. Degree 512 uses the
@@ -233,15 +234,17 @@ attempts:
     if (!load_half(key, kUnderT0, degree, loads_tree, under_t0) || z1.gave_up) continue;
 
     const Run to_z0 = {kZ0Entry[size], exactly<uint16_t>(twigs / 2), z1.stream};
-    if (run_table(to_z0, degree, under_t0, generator, ring, targets, samples).gave_up) continue;
+    const RunEnd z0 = run_table(to_z0, degree, under_t0, generator, ring, targets, samples);
+    if (z0.gave_up) continue;
 
     // The rare retry of a last job loads the tree again.
     run_table({kClosingEntry[size], 0, {}}, degree, basis, generator, ring, targets, samples);
     wipe_tree(degree, job.wipes, under_t0, under_t1);
 
     has_wiped_tree = job.wipes;
-    outcome =
-        outcome_of(round_and_measure<LatticeInCells>(targets, point, degree, s2), format, degree);
+    const Measures measures = round_and_measure<LatticeInCells>(targets, point, degree, s2);
+    const bool has_generator_key = is_keyed(generator);
+    outcome = checked_outcome(measures, z1.sums + z0.sums, has_generator_key, format, degree);
   }
   if (job.scrubs || job.part.goes_on) {
     digest(job.scrubs ? Hashing::kScrub : Hashing::kHash, job.part, message, entropy, job.item, 0,
@@ -253,7 +256,7 @@ attempts:
   // The zeros then pass through the registers of the lanes and the generator.
   if (job.wipes)
     run_table({kFlushingEntry, 0, {}}, degree, basis, generator, ring, targets, samples);
-  return result_word(outcome.status, outcome.len);
+  return result_of(outcome);
 }
 
 }  // namespace tree

@@ -158,7 +158,8 @@ def headers(distance: int = DISTANCE) -> dict[str, str]:
         f"constexpr int kStepDistance = {distance};\n"
         "// Run r crosses a node of level r + 2. Then come these, for degree 512 and then 1024.\n"
         f"constexpr uint32_t kOpeningRun = {len(crossings)};\n"
-        f"constexpr uint32_t kClosingRun = {len(crossings) + 2};\n",
+        f"constexpr uint32_t kClosingRun = {len(crossings) + 2};\n"
+        f"constexpr uint32_t kEmptyRun = {len(runs)};\n",
         per_run("uint64_t", "kRunFirstStep", first_steps, "Each run's first step."),
         per_run("uint8_t", "kRunLaterSteps", second_indices, "Where kSteps has its others."),
         per_run("uint16_t", "kRunTicks", ticks, "Its length, idle ticks included."),

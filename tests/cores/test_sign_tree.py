@@ -6,9 +6,9 @@ import struct
 import pytest
 
 import cycle_bounds
-from cores.signers import TREE
+from cores.signers import ENTROPY, TREE
 from crafting import NONCE
-from falcon_hls.spec.interface import Status
+from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, Check, Status
 
 SIGMA_MIN = {512: 1.2778336969128337, 1024: 1.298280334344292}
 
@@ -22,6 +22,11 @@ def with_value(key, index, value):
     changed = bytearray(key)
     struct.pack_into("<d", changed, 8 * index if index >= 0 else len(key) + 8 * index, value)
     return bytes(changed)
+
+
+def with_a_wider_leaf(key):
+    """The reference signs with it, and the signatures verify."""
+    return with_value(key, -1, struct.unpack("<d", key[-8:])[0] * 0.99)
 
 
 def assert_refused(device, degree, keys, fault):
@@ -50,7 +55,7 @@ def test_leaves_outside_the_samplers_range_are_refused(device, degree):
     assert_refused(device, degree, corruptions, "bad leaf")
 
 
-def test_a_key_that_never_gives_a_short_vector_is_refused(device, backend):
+def test_a_damaged_key_fails_the_balance_and_writes_nothing(device):
     key, rng = TREE.key(512).tobytes(), random.Random(0)
     basis_bytes = 4 * 512 * 8
     corruptions = [
@@ -58,7 +63,31 @@ def test_a_key_that_never_gives_a_short_vector_is_refused(device, backend):
         bytes(basis_bytes) + key[basis_bytes:],
         key[:basis_bytes] + struct.pack("<d", 1e5) * 512 + key[basis_bytes + 8 * 512 :],
         with_value(key, 0, 1e300),
+        with_a_wider_leaf(key),
     ]
-    tried = corruptions if backend == "csim" else corruptions[:1]
-    assert_refused(device, 512, tried, "no short vector")
+    for corrupt in corruptions:
+        result = TREE.run(device, corrupt)
+        assert (result.status, result.detail) == (Status.CORE_FAULT, Check.BALANCE)
+        assert NONCE not in result.outputs["signature"]
     TREE.sign_and_compare(device, TREE.key(512), b"the next job", b"seed")
+
+
+def test_a_fault_is_the_result_of_the_rest_of_a_batch_and_of_the_job(device):
+    items = [
+        (8, 1, 0, len(ENTROPY)),
+        (0, 1, 0, len(ENTROPY)),
+        (0, 1, 0, 48),
+        (0, 1, 0, len(ENTROPY)),
+    ]
+    result = TREE.run(
+        device,
+        with_a_wider_leaf(TREE.key(512).tobytes()),
+        items=b"".join(struct.pack("<4I", *item) for item in items),
+        item_count=len(items),
+        results=16 * len(items),
+        signature=SIGNATURE_SLOT_BYTES * len(items),
+    )
+    assert (result.status, result.detail) == (Status.CORE_FAULT, Check.BALANCE)
+    words = [word for (word,) in struct.iter_unpack("<I12x", result.outputs["results"])]
+    assert words == [Status.BAD_ITEM, *[Status.CORE_FAULT | Check.BALANCE << 8] * 3]
+    assert NONCE not in result.outputs["signature"]

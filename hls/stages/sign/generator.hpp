@@ -34,6 +34,20 @@ constexpr uint32_t kBlockSteps = kBlockDwords + kChaChaRounds;
 
 constexpr uint32_t dword_of_key_word(uint32_t word) { return (word + 2) % kBlockDwords; }
 
+// The key guard: a generator whose key is stuck at zero would still look random. This reads the
+// generator's own port, after the sampler's last use of it.
+inline bool is_keyed(const uint64_t key[kBlockDwords]) {
+#pragma HLS INLINE off
+  bool has_zero = false;
+  // The last turn reads the dword that no key has, so that no register keeps one.
+guard_key:
+  for (uint32_t word = 0; word <= kGeneratorKeyWords; ++word) {
+#pragma HLS PIPELINE II=1
+    has_zero |= key[dword_of_key_word(word)] == 0 && word != kGeneratorKeyWords;
+  }
+  return !has_zero;
+}
+
 constexpr uint64_t dword_from(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
 
 // Makes one block after another, a step at a time. In steps 0 to 7 a finished block leaves, a dword

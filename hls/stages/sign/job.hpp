@@ -8,6 +8,7 @@
 #include "common/interface.hpp"
 #include "common/params.hpp"
 #include "common/parts.hpp"
+#include "stages/sign/balance.hpp"
 #include "stages/sign/encoder.hpp"
 #include "stages/sign/norm.hpp"
 
@@ -63,7 +64,12 @@ struct Outcome {
   Status status;
   uint16_t len;
   bool tries_again;
+  Check check = Check::kPassed;  // with kCoreFault, the one that failed
 };
+
+inline uint32_t result_of(Outcome outcome) {
+  return result_word(outcome.status, outcome.len | static_cast<uint32_t>(outcome.check));
+}
 
 // The padded format signs again when s2 does not fit. The others have room for any short vector.
 inline Outcome outcome_of(Measures measures, uint32_t format, Degree degree) {
@@ -75,6 +81,17 @@ inline Outcome outcome_of(Measures measures, uint32_t format, Degree degree) {
   const uint32_t fixed_len =
       format == kPadded ? degree.padded_signature_bytes() : degree.ct_signature_bytes();
   return {kOk, exactly<uint16_t>(format == kCompressed ? compressed_len : fixed_len), false};
+}
+
+// The checks against faults come first, so they see attempts that are too long as well. A retry
+// would let a lasting fault choose among the attempts.
+inline Outcome checked_outcome(Measures measures, Balance sums, bool has_generator_key,
+                               uint32_t format, Degree degree) {
+#pragma HLS INLINE off
+  const Check check =
+      has_generator_key ? check_balance(sums, measures.norm, degree) : Check::kGeneratorKey;
+  if (check != Check::kPassed) return {kCoreFault, 0, false, check};
+  return outcome_of(measures, format, degree);
 }
 
 // All jobs of a start, and its result. `key` is whatever `Signer::sign` signs with, and `key_mark`
@@ -95,7 +112,9 @@ uint32_t run_jobs(Status refusal, MessagePart part, uint32_t key_mark, const Bea
   const uint32_t jobs = is_batch ? item_count % (2 * kMaxBatchItems) : 1;
   const uint32_t last_job = within<16>(jobs - 1);
   bool has_key = false;
+  // A bad key or a fault is the result of all later items too, and of the batch.
   Status common = refusal;
+  uint32_t failed_check = 0;
   uint32_t result = 0;
 sign_jobs:
   for (uint32_t i = 0; i < jobs; ++i) {
@@ -113,11 +132,14 @@ sign_jobs:
     result = Signer::sign(job, key..., message, entropy, wrap<2>(format), degree, parked,
                           signature + i * kSlotBeats);
     has_key = has_key || status == kOk;
-    common = result == result_word(kBadExpandedKey, 0) ? kBadExpandedKey : common;
+    const auto signed_status = static_cast<Status>(wrap<8>(result));
+    if (signed_status == kCoreFault) failed_check |= wrap<8>(result >> 8);
+    if (signed_status == kCoreFault || signed_status == kBadExpandedKey) common = signed_status;
+    result |= result_word(kOk, failed_check);
     if (is_batch) results[i] = {result, 0};
   }
   if (goes_on) write_state(parked, results);
-  return is_batch ? result_word(common, 0) : result;
+  return is_batch ? result_word(common, failed_check) : result;
 }
 
 }  // namespace sign

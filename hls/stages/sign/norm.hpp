@@ -15,10 +15,14 @@ namespace sign {
 // No format holds a coefficient of this size.
 constexpr uint32_t kCoefficientLimit = 2048;
 
+// Far above the norm bounds. No attempt with this norm balances.
+constexpr uint32_t kUnknownNorm = 1U << 27;
+
 struct Measures {
   bool is_short;
   bool is_encodable;
   uint16_t compressed_bits;
+  uint32_t norm = 0;  // squared; kUnknownNorm or more if it is not below that
 };
 
 struct Coefficient {
@@ -70,8 +74,10 @@ measure_coefficients:
     unary_bits = wrapped<uint16_t>(unary_bits + (in_s2 ? a.size / 128 + b.size / 128 : 0));
     is_encodable = is_encodable && (!in_s2 || (a.size | b.size) < kCoefficientLimit);
   }
-  return {!any_huge && norm <= degree.norm_bound(), is_encodable,
-          wrapped<uint16_t>(9 * degree.n() + unary_bits)};
+  const bool is_unknown = any_huge || norm >= kUnknownNorm;
+  const auto capped = exactly<uint32_t>(norm % kUnknownNorm | (is_unknown ? kUnknownNorm : 0));
+  return {capped <= degree.norm_bound(), is_encodable,
+          wrapped<uint16_t>(9 * degree.n() + unary_bits), capped};
 }
 
 }  // namespace sign

@@ -11,6 +11,7 @@
 #include "common/binary64_convert.hpp"
 #include "common/fft.hpp"
 #include "common/observer.hpp"
+#include "stages/sign/balance.hpp"
 #include "stages/sign/memories.hpp"
 #include "stages/sign/sampler.hpp"
 
@@ -49,9 +50,22 @@ struct Centres {
   Complex for_later;
 };
 
+// A pair of samples, and the fine centres around which they were drawn.
+struct DrawnPair {
+  CentrePair centres;
+  int32_t re;
+  int32_t im;
+};
+
+struct Drawn {
+  DrawnPair upper;
+  DrawnPair lower;
+};
+
 struct Progress {
   uint16_t position;
   bool gave_up;
+  Drawn drawn;
 };
 
 struct Quartet {
@@ -65,8 +79,7 @@ Quartet draw_quartet(ComplexPair t, const Twig& twig, uint16_t position, Degree 
                      const uint64_t ring[kRingBanks][RingRows]) {
 #pragma HLS INLINE
   Pair pair = {0, 0, false, false, position};
-  int32_t upper_re = 0;
-  int32_t upper_im = 0;
+  DrawnPair upper = {};
   Complex turned = kComplexZero;
   bool is_upper = true;
   bool gave_up = false;
@@ -79,14 +92,13 @@ sampler_rounds:
     const Binary64 inverse_sigma =
         select(is_upper, twig.upper_inverse_sigma, twig.lower_inverse_sigma);
     // These two overlap, so a repeated round loses nothing by finding the same centres again.
-    const Centres found = Formulas::centres(is_upper, t, twig.l10, upper_re, upper_im);
+    const Centres found = Formulas::centres(is_upper, t, twig.l10, upper.re, upper.im);
     const Trials trials = draw_trials(ring, pair.position, inverse_sigma, degree);
     pair = sample_round(pair, trials, found.centres, inverse_sigma, degree, ring);
     FALCON_OBSERVE_PAIR(pair.has_im, 0, found.centres, inverse_sigma, pair.re, pair.im);
     turned = found.for_later;
     done = gave_up || (pair.has_im && !is_upper);
-    upper_re = is_upper ? pair.re : upper_re;
-    upper_im = is_upper ? pair.im : upper_im;
+    if (is_upper) upper = {pair.centres, pair.re, pair.im};
     const bool moves_on = is_upper && pair.has_im;
     t = {select(moves_on, found.centres, t.first), select(moves_on, found.for_later, t.second)};
     pair.has_re = pair.has_re && !moves_on;
@@ -94,7 +106,28 @@ sampler_rounds:
   }
   const SumAndDifference<Complex> z = add_and_subtract(
       complex_from(narrow<kSampleBits>(pair.re), narrow<kSampleBits>(pair.im)), turned);
-  return {z, {pair.position, gave_up}};
+  return {z, {pair.position, gave_up, {upper, {pair.centres, pair.re, pair.im}}}};
+}
+
+inline int32_t deviation_from(Centre fine, int32_t sample) {
+#pragma HLS INLINE
+  return deviation_of(sample - fine.floor, fine.fraction);
+}
+
+// Adds a quartet to the sums. It touches no memory, so it hides behind the engine's next run.
+inline Balance weigh_quartet(Balance sums, Drawn drawn, Twig twig) {
+#pragma HLS INLINE off
+weigh_samples:
+  for (uint32_t i = 0; i < 4; ++i) {
+#pragma HLS PIPELINE II=1
+    const bool is_upper = i < 2;
+    const DrawnPair pair = is_upper ? drawn.upper : drawn.lower;
+    const int32_t deviation = i % 2 == 0 ? deviation_from(pair.centres.re, pair.re)
+                                         : deviation_from(pair.centres.im, pair.im);
+    const Binary64 leaf = select(is_upper, twig.upper_inverse_sigma, twig.lower_inverse_sigma);
+    sums = sums + balance_term(deviation, leaf_digits(leaf));
+  }
+  return sums;
 }
 
 }  // namespace sign

@@ -18,6 +18,7 @@ struct Pair {
   bool has_re;
   bool has_im;
   uint16_t position;
+  CentrePair centres = {};  // the fine ones, as the last round saw them
 };
 
 // The lanes after the first one in `lanes`.
@@ -86,8 +87,9 @@ template <uint32_t RingRows>
 Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inverse_sigma,
                   Degree degree, const uint64_t ring[kRingBanks][RingRows]) {
 #pragma HLS INLINE
-  const Centre re = fix_centre(centres.re);
-  const Centre im = fix_centre(centres.im);
+  const CentrePair fine = fine_centres(centres);
+  const Centre re = coarsened(fine).re;
+  const Centre im = coarsened(fine).im;
   const Choice choice = choose<kTrialLanes>(judge(trials, re), judge(trials, im), pair.has_re);
   const bool re_in_doubt = choice.re_in_doubt;
   const Picked re_trial = pick(trials, choice.re_lane);
@@ -103,8 +105,11 @@ Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inv
   const bool has_im = !re_in_doubt && last.accepted;
   // Waiting for these two keeps the additions out of the cycle that picks, which is full.
   return {wrap_signed<kSampleBits>(pair.has_re ? pair.re : re.floor + (has_re ? re_trial.z : 0)),
-          wrap_signed<kSampleBits>(im.floor + (has_im ? im_trial.z : 0)), has_re, has_im,
-          last.position};
+          wrap_signed<kSampleBits>(im.floor + (has_im ? im_trial.z : 0)),
+          has_re,
+          has_im,
+          last.position,
+          fine};
 }
 
 }  // namespace sign

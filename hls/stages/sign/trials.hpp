@@ -16,6 +16,7 @@
 #include "common/bits.hpp"
 #include "common/complex.hpp"
 #include "generated/sampler_tables.hpp"
+#include "stages/sign/balance.hpp"
 #include "stages/sign/config.hpp"
 #include "stages/sign/generator.hpp"
 
@@ -179,17 +180,30 @@ struct CentrePair {
 };
 
 // Below zero this complements the magnitude less one last place, which needs no sticky bit.
-inline Centre fix_centre(Binary64 centre) {
+template <int FractionBits = kCentreFractionBits>
+Centre fix_centre(Binary64 centre) {
 #pragma HLS INLINE
-  constexpr int kBits = kSampleBits - 1 + kCentreFractionBits;
+  constexpr int kBits = kSampleBits - 1 + FractionBits;
   const uint64_t size =
       (centre.fraction() | Binary64::kHiddenBit) - binary64::bit(centre.negative());
   const uint32_t shift = (Binary64::kBias + kSampleBits - 2 - centre.exponent()) & 0x7FFU;
   const uint64_t fixed =
       shift >= 64 ? 0 : binary64::low_bits(size, 53) >> (53 - kBits) >> (shift % 64);
   const uint64_t value = centre.negative() ? ~fixed : fixed;
-  return {narrow<kSampleBits>(wrapped<int32_t>(value >> kCentreFractionBits)),
-          exactly<uint32_t>(binary64::low_bits(value, kCentreFractionBits))};
+  return {narrow<kSampleBits>(wrapped<int32_t>(value >> FractionBits)),
+          exactly<uint32_t>(binary64::low_bits(value, FractionBits))};
+}
+
+// The balance needs a longer fraction than the trials do, and one shifter serves both.
+inline CentrePair fine_centres(Complex centres) {
+#pragma HLS INLINE
+  return {fix_centre<kFineFractionBits>(centres.re), fix_centre<kFineFractionBits>(centres.im)};
+}
+
+inline CentrePair coarsened(CentrePair fine) {
+#pragma HLS INLINE
+  constexpr int kCut = kFineFractionBits - kCentreFractionBits;
+  return {{fine.re.floor, fine.re.fraction >> kCut}, {fine.im.floor, fine.im.fraction >> kCut}};
 }
 
 // The rest of the cost: r (r - 2z) / (2 sigma^2).
