@@ -73,6 +73,32 @@ def test_parts_of_a_batch_keep_their_order(csim, expanded, record, monkeypatch):
     assert all(csim.verify_many(record.public_key, messages, signatures))
 
 
+@pytest.mark.parametrize("lengths", [[0, 0], [0, 1], [17, 32, 20], [50] * 5, [3, 700, 0, 16]])
+@pytest.mark.parametrize("kind", [list, tuple, iter])
+def test_even_and_uneven_items_reach_the_core_whole(csim, expanded, lengths, kind):
+    messages = [bytes([index + 1]) * length for index, length in enumerate(lengths)]
+    signatures = csim.sign_many(expanded, kind(messages))
+    for message, signature in zip(messages, signatures, strict=True):
+        assert reference.verify(expanded.public_key, message, signature)
+    signatures[0] += bytes(5000)
+    verdicts = csim.verify_many(expanded.public_key, kind(messages), kind(signatures))
+    assert verdicts == [False] + [True] * (len(lengths) - 1)
+
+
+def test_one_long_item_costs_the_others_no_room():
+    values = batch.arguments([b"m"] * 999 + [bytes(100_000)], "signature", [b"s"] * 1000)
+    assert (len(values["message"]), len(values["signature"])) == (999 * 16 + 100_000, 16_000)
+
+
+def test_a_start_of_sign_batch_takes_more_items_than_others():
+    def starts(count, core):
+        return [part.stop - part.start for part in batch.parts([bytes(50)] * count, 1, core)]
+
+    assert starts(65_536, "sign_batch") == [16_384] * 4
+    assert starts(16_386, "sign_batch") == [8193] * 2
+    assert starts(8192, "verify") == [4096] * 2
+
+
 def test_a_faulty_signature_of_a_batch_is_withheld(csim, expanded, corrupt_output):
     corrupt_output(csim, "signature", 1584 + 100)
     released = csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sized
+from operator import countOf
 from typing import Any, TypeVar
 
 from falcon_hls.spec import interface
@@ -99,6 +100,12 @@ def column(
             return b""
 
     shortest, longest = lengths[0], lengths[-1]
+    if type(values) in (list, tuple):  # all are there already, so they can be checked at once
+        values = list(values)
+        if countOf(map(type, values), bytes) == len(values) and all(
+            shortest <= length <= longest for length in set(map(len, values))
+        ):
+            return values
     return [
         value
         if type(value) is bytes and shortest <= len(value) <= longest
@@ -123,8 +130,11 @@ def encoding(what: str, value: Any) -> bytes:
             return bytes(flat[:ENCODING_CUT])
 
 
-def encodings(what: str, values: Iterable[Any]) -> list[bytes]:
-    return column(values, lambda value: encoding(what, value), {}, range(ENCODING_CUT))
+def encodings(
+    what: str, values: Iterable[Any], unwrap: Callable[[Any], Any] = lambda value: value
+) -> list[bytes]:
+    """`unwrap` sees each value that is not plain bytes first."""
+    return column(values, lambda value: encoding(what, unwrap(value)), {}, range(ENCODING_CUT))
 
 
 def known_entropies(

@@ -19,7 +19,8 @@ _word = struct.Struct("<I").pack
 _KEY_HEAD_BYTES = max(sizes.private_key for sizes in SIZES.values())
 _SECRET_BYTES = 32
 _SEED_BYTES = 48
-_GAP = bytes(SEED_OFFSET - NONCE_BYTES)
+# A nonce, of which the first bytes are taken, and a seed.
+_entropy = struct.Struct(f"{NONCE_BYTES}s{SEED_OFFSET - NONCE_BYTES}x{_SEED_BYTES}s").pack
 ENTROPY_BYTES = SEED_OFFSET + _SEED_BYTES
 
 _calls = itertools.count()
@@ -64,12 +65,13 @@ class Hedge(_Secret):
 
     def entropies(self, first: int, messages: Iterable[Bytes]) -> list[bytes]:
         """A signer's `entropy` for each of the call's messages, from the position `first` on."""
-        secret, found = self._secret, []
+        keyed, found = shake_256(self._secret), []
         for position, message in enumerate(messages, first):
-            sponge = shake_256(secret + _word(position))
+            sponge = keyed.copy()
+            sponge.update(_word(position))
             sponge.update(message)
             drawn = sponge.digest(NONCE_BYTES + _SEED_BYTES)
-            found.append(drawn[:NONCE_BYTES] + _GAP + drawn[NONCE_BYTES:])
+            found.append(_entropy(drawn, drawn[NONCE_BYTES:]))
         return found
 
     def entropy(self, position: int, message: Bytes) -> bytes:
@@ -91,4 +93,4 @@ class PartsHedge(_Secret):
     def entropy(self, state: bytes, tail: bytes) -> bytes:
         """`state` has absorbed every whole block of nonce and message, and is empty if none is."""
         seed = shake_256(self._secret + _word(1) + state + tail).digest(_SEED_BYTES)
-        return self.nonce() + _GAP + seed
+        return _entropy(self.nonce(), seed)

@@ -77,7 +77,7 @@ class Batch:
         if _is_one_key(public_key):
             self._key = keys.standard("public", public_key)
         else:
-            self._key = arguments.encodings("public key", map(keys.marked, public_key))
+            self._key = arguments.encodings("public key", public_key, keys.marked)
         items = messages.many(contents, self._refused)
         self._signatures = arguments.encodings("signature", signatures)
         arguments.require_count(len(items), self._signatures)
@@ -88,7 +88,10 @@ class Batch:
             self._words[position] = Status.BAD_MESSAGE_LENGTH
 
     def validity(self) -> list[bool]:
-        return [not word & 0xFF for word in self._words]
+        found = [True] * len(self._words)
+        for position in batch.failed(self._words):
+            found[position] = False
+        return found
 
     def verdicts(self) -> list[Verdict]:
         found = [_VALID] * len(self._words)
