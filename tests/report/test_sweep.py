@@ -72,7 +72,7 @@ def test_a_wrong_sweep_is_refused(text):
 def test_a_point_that_cannot_be_built_says_why():
     (point,) = space.parse("verify", "lanes=2", 250)
     outcome = open_flow.evaluate(Question("verify"), point)
-    assert outcome.status == "not built" and "4, 8 or 16" in outcome.reason
+    assert outcome.status == "not built" and "must be 4, 8" in outcome.reason
 
 
 @pytest.mark.slow
