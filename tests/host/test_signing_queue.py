@@ -111,6 +111,46 @@ def test_a_failure_concerns_its_own_requests(csim, key, corrupt_output):
     assert reference.verify(key.public_key, b"", good.result(0))
 
 
+def test_no_caller_can_stop_the_others(csim, key, caplog):
+    with SigningQueue(csim, method="tree", gather_seconds=NEVER) as queue:
+        exiting, answered, good = (queue.submit(key, b"") for _ in range(3))
+        exiting.add_done_callback(lambda _: sys.exit())
+        answered.set_result(b"from a cache")
+    assert reference.verify(key.public_key, b"", good.result(0))
+    assert "SystemExit" in caplog.text
+
+
+def test_each_caller_gets_an_error_of_its_own(csim):
+    with SigningQueue(csim, gather_seconds=NEVER) as queue:
+        first, second = (queue.submit(b"bad", b"") for _ in range(2))
+    assert first.exception(0) is not second.exception(0)
+    assert str(first.exception(0)) == str(second.exception(0)) != ""
+
+
+def test_tasks_wait_their_turn_in_a_full_queue_and_may_be_cancelled(csim, key, batches):
+    async def serve():
+        async with SigningQueue(csim, method="tree", gather_seconds=0, capacity=1) as queue:
+            batches.hold(queue, key)
+            tasks = [asyncio.create_task(queue.sign(key, each)) for each in (b"a", b"b", b"c")]
+            await asyncio.sleep(0)  # the loop runs, although the queue is full
+            with pytest.raises(BusyError):
+                queue.submit(key, b"shed", timeout=0)
+            tasks[1].cancel()
+            await asyncio.wait(tasks[1:2])
+            batches.may_go_on.set()
+            return await tasks[0], await tasks[2]
+
+    assert all(csim.verify_many(key.public_key, [b"a", b"c"], asyncio.run(serve())))
+    assert batches == [[b"held"], [b"a", b"c"]]
+
+
+def test_a_closed_device_fails_the_requests_and_hangs_none(csim, key):
+    with SigningQueue(csim, gather_seconds=NEVER) as queue:
+        future = queue.submit(key, b"")
+        csim.close()
+    assert isinstance(future.exception(0), SetupError)
+
+
 def test_a_queue_that_cannot_work_is_refused_at_once(csim, only_cores):
     for option in {"capacity": 0}, {"batch_size": 1.5}, {"gather_seconds": float("nan")}:
         with pytest.raises(FormatError, match=next(iter(option))):

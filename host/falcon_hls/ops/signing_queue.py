@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import atexit
+import copy
+import logging
 import math
 import threading
 import time
@@ -18,13 +20,15 @@ from falcon_hls.hardware.batch import ITEMS_PER_START
 from falcon_hls.hardware.calls import Bell
 from falcon_hls.ops import keys, signing, signing_key, verifying
 from falcon_hls.ops.device import Device
-from falcon_hls.spec.errors import BusyError, FormatError, SetupError
+from falcon_hls.spec.errors import BusyError, FalconError, FormatError, SetupError
 from falcon_hls.spec.interface import FORMATS, Bytes
+
+log = logging.getLogger(__name__)
 
 _Key = ExpandedKey | bytes
 
 
-@dataclass(repr=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Request:
     key: _Key
     message: bytes
@@ -120,11 +124,9 @@ class SigningQueue:
             self._worker.join()
 
     def _enter(self, key: ExpandedKey | Bytes, message: Given) -> Future[bytes]:
-        """Key and message count as they are now."""
+        """The message, and a private key, count as they are now. An expanded key is not copied."""
         self._require_open()
-        own_key = key if isinstance(key, ExpandedKey) else keys.standard("private", key)
-        if not isinstance(own_key, ExpandedKey | bytes):
-            own_key = bytes(own_key)
+        own_key = key if isinstance(key, ExpandedKey) else bytes(keys.standard("private", key))
         content = bytes(messages.one(message))
         future: Future[bytes] = Future()
         try:
@@ -181,23 +183,41 @@ class SigningQueue:
     def _take_batch(self, key: _Key) -> list[_Request]:
         line = self._lines[key]
         taken = [line.popleft() for _ in range(min(len(line), self._batch_size))]
-        wanted = [request for request in taken if request.future.set_running_or_notify_cancel()]
+        wanted = [request for request in taken if _begin(request.future)]
         self._waiting.difference_update([request.future for request in taken])
         self._has_room.ring()
         return wanted
 
     def _sign(self, key: _Key, batch: list[_Request]) -> None:
         contents = [request.message for request in batch]
-        signed: list[bytes | Exception] = []
+        signed: list[bytes | BaseException] = []
         try:
             if batch:
                 signed += signing.sign_many(
                     self._device, key, contents, None, None, self._format, self._method
                 )
-        except Exception as error:  # it belongs to this key's callers, and the others go on
+        except BaseException as error:  # it belongs to this key's callers, and the others go on
             signed = [error] * len(batch)
         for request, result in zip(batch, signed, strict=True):
-            if isinstance(result, Exception):
-                request.future.set_exception(result)
-            else:
-                request.future.set_result(result)
+            _finish(request.future, result)
+
+
+def _begin(future: Future[bytes]) -> bool:
+    """False if its caller has cancelled it, or has given it a result."""
+    try:
+        return future.set_running_or_notify_cancel()
+    except RuntimeError:
+        return False
+
+
+def _finish(future: Future[bytes], result: bytes | BaseException) -> None:
+    """Nothing that one caller does may end the worker: all other futures would hang."""
+    try:
+        if isinstance(result, bytes):
+            future.set_result(result)
+        elif isinstance(result, FalconError):  # a shared one would gather every caller's traceback
+            future.set_exception(copy.copy(result))
+        else:
+            future.set_exception(result)
+    except BaseException:  # a future lets through what is no Exception, such as SystemExit
+        log.exception("a future of the signing queue, or its callback, has failed")
