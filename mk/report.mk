@@ -26,9 +26,14 @@ bench: $(PYTHON_READY) $(TOOLS_READY) ## cycles and profiles in Verilator; takes
 	@$(FALCON_HLS) bench --backend rtl $(DEVICE_OPTIONS) --core $(CORES) --jobs $(JOBS) \
 	  --runs $(RUNS) --keygen-runs $(KEYGEN_RUNS) $(addprefix --minutes ,$(MINUTES)) $(BENCH_ARGS)
 
-measure: ## synth and bench, for all cores and both presets
+LARGE_CORES = $(filter sign_batch verify,$(call names_of,$(CORES_OR_ALL)))
+
+measure: ## synth and bench, for all cores and presets
 	@$(MAKE) --no-print-directory open-synth bench PRESET=default CORES='$(CORES_OR_ALL)'
 	@$(MAKE) --no-print-directory open-synth bench PRESET=small CORES='$(CORES_OR_ALL)'
+	@$(if $(LARGE_CORES),$(MAKE) --no-print-directory open-synth bench PRESET=large CORES='$(LARGE_CORES)')
+	@$(if $(filter sign_batch,$(LARGE_CORES)),$(MAKE) --no-print-directory open-synth PRESET=default \
+	  CORES=sign_batch:tiles=1)
 
 report: $(REPORT_READY) ## your figures beside the shipped ones: a summary, and build/report/report.html
 	@$(FALCON_HLS) report --core $(CORES_OR_ALL) $(BOARD_OPTION) --out=$(call quote,$(REPORT))

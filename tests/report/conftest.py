@@ -43,6 +43,8 @@ class Build:
         } | changes
 
     def bench(self, core, cycles=(1000, 1100, 1500), preset="default", batch=True, **changes):
+        """`batch` may map sizes to their cycles. The host then takes 2 µs, 3 with verification."""
+
         def sample(total):
             busy = [[[0], 10], [[0, 1], total - 410], [[0, 1, 2], 300], [[0, 2], 100]]
             drawn = {"candidates": total // 100} if core == "keygen" else {}
@@ -50,7 +52,12 @@ class Build:
 
         design = self.design(core, **changes)
         samples = {Job(core, 512, number): sample(total) for number, total in enumerate(cycles)}
-        if batch:
+        if isinstance(batch, dict):
+            host = {"items": 4096, "seconds": 2e-6, "growth": {16: 9e-6, 1024: 4e-6}}
+            host |= {"verified_seconds": 3e-6, "queue_seconds": 13e-6} if "sign" in core else {}
+            for items, total in batch.items():
+                samples[Job(core, 512, 0, items)] = sample(total) | {"host": host}
+        elif batch:
             samples[Job(core, 512, 0, items=100)] = sample(50_000)
         samples[Job(core, 512, 0, message_bytes=1 << 20)] = sample(1200 + ((1 << 20) - 50) // 2)
         about = {"machine": "a host", "pinned_cycles": 999}

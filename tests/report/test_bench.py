@@ -7,10 +7,11 @@ import pytest
 
 from falcon_hls import reference
 from falcon_hls.backends import open_backend
-from falcon_hls.bench import runner, software, workloads
+from falcon_hls.bench import host_time, runner, software, workloads
 from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import Store
 from falcon_hls.bench.workloads import Job
+from falcon_hls.build import selection
 from falcon_hls.cli import main
 from falcon_hls.report import layout
 from falcon_hls.spec.errors import MismatchError, SetupError
@@ -69,10 +70,46 @@ def test_batches_under_many_keys_and_on_two_instances(bench):
 
 
 def test_sign_batch_runs_one_long_batch_and_few_single_jobs():
-    for preset, items in ("default", 1024), ("small", 32):
-        jobs = runner.Plan([("sign_batch", 512)], 1000, 1, (), preset).jobs()
-        assert sorted(job.items for job in jobs) == [1, 1, 1, 1, items]
-        assert {job.message_bytes for job in jobs} == {50}
+    for preset, degree, items, short in (
+        ("default", 512, 4096, [16, 256]),
+        ("small", 512, 32, [16]),
+        ("large", 512, 16384, [16, 256]),
+        ("large", 1024, 4096, [16, 256]),
+    ):
+        plan = runner.Plan(
+            [("sign_batch", degree)], 1000, 1, (), *selection.build_of("sign_batch", preset)
+        )
+        assert [job.items for job in plan.jobs() if job.items > 1] == [items]
+        assert len(plan.jobs()) == 5 and {job.message_bytes for job in plan.jobs()} == {50}
+        assert [job.items for job in plan.batches(workloads.short_batches)] == short
+
+
+def test_a_batch_is_simulated_once_and_the_host_is_timed_on_every_run(bench, monkeypatch, tmp_path):
+    monkeypatch.setitem(workloads._LONG_BATCHES, "verify", (24, 24))
+    monkeypatch.setattr(workloads, "batches", lambda *where: [Job("verify", 512, 0, 24)])
+    for seconds in 1e-6, 2e-6:
+        timed = {"items": 4096, "seconds": seconds, "growth": {16: 5e-6}}
+        monkeypatch.setattr(host_time, "measure", lambda _, timed=timed: timed)
+        figures, _ = bench("--backend rtl --core verify --jobs 1 --skip software hashing --runs 1")
+        assert (figures["verify", "host_us"], figures["verify", "host_of_16_us"]) == (
+            1e6 * seconds,
+            5,
+        )
+    assert figures["verify", "batch_of_16_cycles"] > figures["verify", "batch_cycles"]
+    lines = [json.loads(line) for line in (tmp_path / "verify.jsonl").read_text().split()]
+    assert len({sample["seconds"] for job, sample in lines if job[3] == 24}) == 1
+
+
+def test_the_host_is_timed_on_right_results_alone(monkeypatch):
+    monkeypatch.setattr(host_time, "ITEMS_PER_START", 64)
+    monkeypatch.setattr(host_time, "SIZES", [16])
+    timed = host_time.measure(Job("sign_batch", 512, 0, items=2))
+    assert (timed.pop("items"), [*timed.pop("growth")]) == (64, [16])
+    assert timed.keys() == {"seconds", "verified_seconds", "queue_seconds"}
+    assert min(timed.values()) > 0
+    monkeypatch.setattr(reference, "sign", lambda *_: bytes(666))
+    with pytest.raises(MismatchError, match="wrong result"):
+        host_time.measure(Job("verify", 512, 0, items=2))
 
 
 def test_timeline_agrees_with_the_profile():

@@ -170,7 +170,7 @@ def test_times_and_rates_use_the_clock_that_a_bitstream_met(build, change, slack
     table = glance.summary(report).blocks[0]
     assert float(row_of(table, "verify")["µs"]) == 1200 / mhz
     assert ("met in Vivado (200 MHz)" in table.caption) == (mhz == 200)
-    rate = rates.of_service(report, "default", rates.SERVICES[2], 512)["without_host"]
+    rate = rates.of_service(report, "default", rates.VERIFYING, 512)["without_host"]
     assert rate.value == 1e6 * mhz / 500
 
 

@@ -65,7 +65,7 @@ def test_new_cycles_beside_an_older_clock_give_a_stale_time(build, renew):
     report = renew()
     assert verify(report, "time_us", "rtl+yosys") == Figure(2, "stale")
     assert report.detail("default", "verify")["hardware"] == "same"
-    assert rates.of_service(report, "default", rates.SERVICES[2], 512)["without_host"].stale
+    assert rates.of_service(report, "default", rates.VERIFYING, 512)["without_host"].stale
 
 
 def test_a_measurement_of_older_sources_changes_nothing(build, renew):

@@ -317,13 +317,14 @@ def test_publishing_fills_only_the_marked_part(build, tmp_path):
 
 
 def test_rates_go_by_the_slowest_core_and_count_the_host(build):
-    for core, mhz in ("expand_sk", 130), ("sign_batch", 263), ("verify", 263):
+    for core in "sign_batch", "verify":
         build.bench(core)
-        build.synth(core, mhz=mhz)
-    report = collect(build.root, ["default"], ["expand_sk", "sign_batch", "verify"])
-    found = rates.of_service(report, "default", rates.SERVICES[0], 512)
+        build.synth(core)
+    build.synth("expand_sk", mhz=130, preset="small")
+    report = collect(build.root, ["default", "small"], ["expand_sk", "sign_batch", "verify"])
+    found = rates.of_service(report, "default", rates.SIGNING, 512)
     # At 125 MHz each of two cores takes 4 µs for an item, and the host 20 µs for each core.
-    assert [each.value for each in found.values()] == [250_000, 20_800, 25_000]
+    assert [each.value for each in found.values()] == [250_000, 20_800, 25_000, None]
 
 
 def test_another_clock_stands_beside_the_first_and_the_baseline(build, capsys):

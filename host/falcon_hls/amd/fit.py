@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from falcon_hls.build import sources
-from falcon_hls.report import shipped
+from falcon_hls.report import layout, shipped
 from falcon_hls.report.model import RESOURCES, Report
 from falcon_hls.spec import instances
 from falcon_hls.spec.boards import Board
@@ -103,7 +103,9 @@ def check(
     cores = [instances.core_of(name) for name in names]
     sizes = {each: _estimates(each, flow) for each in (preset, *sources.PRESETS)}
     builds = builds or dict.fromkeys(cores, preset)
-    own = {c: sizes[name][c] for c, name in builds.items() if c in sizes.get(name, ())}
+    shipped_as = {core: layout.preset_of(name, core) for core, name in builds.items()}
+    known = {name: sizes.get(name) or _estimates(name, flow) for name in {*shipped_as.values()}}
+    own = {core: known[name][core] for core, name in shipped_as.items() if core in known[name]}
     doubts = []
     if unknown := [core for core in dict.fromkeys(cores) if core not in own]:
         doubts.append(f"{ESTIMATES.name} has no estimate of the size of {', '.join(unknown)}")

@@ -61,7 +61,9 @@ class Meter:
             simulator.record(profile=profiled, timeline=profiled and timeline)
         times = self._time(workload)
         sample: Sample = {"cycles": self.device.last_cycles}
-        if job.items > 1:  # a process's first batch costs the host three times as much as others
+        # A process's first batch costs the host three times as much as others. A second one would
+        # be slow to simulate, so `host_time` stands in for it there.
+        if job.items > 1 and not simulator:
             signs = job.core in workloads.SIGNING_METHODS
             times = self._time(workloads.HedgedBatch(job) if signs else workload)
         sample |= times

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from falcon_hls.backends import open_backend
-from falcon_hls.bench import software, workloads
+from falcon_hls.bench import host_time, software, workloads
 from falcon_hls.bench.meter import Meter, Sample
 from falcon_hls.bench.samples import Store, pinned_job
 from falcon_hls.bench.summary import summarise
@@ -34,20 +34,26 @@ class Plan(NamedTuple):
     keygen_runs: int
     skip: Collection[str] = ()
     preset: str = "default"
+    parameters: sources.Parameters | None = None
 
     @property
     def cores(self) -> list[str]:
         return list(dict(self.series))
 
+    def batches(self, kind: Callable[[str, int, str], list[Job]] = workloads.batches) -> list[Job]:
+        build = layout.variant(self.preset, None, self.parameters)
+        series = () if "batch" in self.skip else self.series
+        return [job for core, n in series for job in kind(core, n, layout.preset_of(build, core))]
+
     def jobs(self) -> list[Job]:
         """Every series advances at the same pace, so a run that stops early has some of each."""
-        paced = []
+        # The longest first, so that the simulators end together.
+        batches = sorted(self.batches(), key=lambda job: -job.items * job.degree)
+        paced = [(1e-9, job) for job in batches]
         for core, degree in self.series:
             runs = self.keygen_runs if core == "keygen" else self.runs
             runs = min(runs, _MOST_SINGLE_RUNS.get(core, runs))
             paced += [(number / runs, Job(core, degree, number)) for number in range(runs)]
-            if "batch" not in self.skip:
-                paced += [(1e-9, job) for job in workloads.batches(core, degree, self.preset)]
             hashes = WORK[core].batch_items and core not in _MOST_SINGLE_RUNS
             if hashes and "hashing" not in self.skip and degree == self.series[0][1]:
                 first = Job(core, degree, 0)
@@ -95,6 +101,8 @@ def _simulate(job: Job, verilog: Path, deadline: float) -> Sample | None:
 def on_simulators(
     setup: Setup, plan: Plan, progress: Progress, processes: int, minutes: float
 ) -> None:
+    # Now, while the machine is as quiet as it was for the C reference.
+    hosts = {job: {"host": host_time.measure(job)} for job in plan.batches()}
     verilog, designs, stores = {}, {}, {}
     for core in plan.cores:
         verilog[core], designs[core] = layout.compile_core(core, **dict(setup.options))
@@ -114,10 +122,13 @@ def on_simulators(
                 units = designs[job.core]["units"]
                 designs[job.core]["timeline"] = timeline.named(units, sample["spans"], cycles)
                 stores[job.core] = Store.of(job.core, designs[job.core]["verilog"], cycles)
-            done = {job for store in stores.values() for job in store.load()}
-            to_do = [job for job in plan.jobs() if job not in done]
+            done = {job: kept for store in stores.values() for job, kept in store.load().items()}
+            for job in filter(done.__contains__, hosts):
+                stores[job.core].add(job, done[job] | hosts[job])
+            planned = [*plan.jobs(), *plan.batches(workloads.short_batches)]
+            to_do = [job for job in planned if job not in done]
             for job, sample in run_all(to_do, "simulating", minutes):
-                stores[job.core].add(job, sample)
+                stores[job.core].add(job, sample | hosts.get(job, {}))
     finally:
         for core, store in stores.items():
             degrees = summarise(store.load(), designs[core]["units"])

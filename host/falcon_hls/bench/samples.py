@@ -10,7 +10,10 @@ from hlsflow.cache import locked
 
 
 class Store:
-    """The runs of one core's Verilog, a line each. Several processes may add to it."""
+    """The runs of one core's Verilog, a line each, of which a job's last counts.
+
+    Several processes may add to it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -56,12 +56,16 @@ def _of_degree(samples: Mapping[Job, Sample], units: Sequence[dict[str, Any]]) -
         job = next(iter(samples))
         if by_phase := phases.of_run(job.core, job.degree, units, typical["busy"]):
             summary["phases"] = by_phase
-    for job, sample in sorted(samples.items(), key=lambda entry: entry[0].items):
+    for job, sample in sorted(samples.items(), key=lambda entry: entry[0].items):  # longest last
         if job.items > 1:
-            summary[_batch_name(job)] = {"items": job.items} | {
+            batch = summary[_batch_name(job)] = {"items": job.items} | {
                 key: sample[key] and sample[key] / job.items
                 for key in ("cycles", "seconds", "host_seconds")
             }
+            if "host" in sample:
+                batch |= {"host_seconds": sample["host"]["seconds"], "host": sample["host"]}
+            if _batch_name(job) == "batch" and batch["cycles"]:
+                summary.setdefault("growth", {})[str(job.items)] = batch["cycles"]
         elif job.message_bytes > MESSAGE_BYTES and mean is not None:
             rate = (job.message_bytes - MESSAGE_BYTES) / (sample["cycles"] - mean)
             summary["hashing"][str(job.message_bytes >> 20)] = rate

@@ -18,7 +18,9 @@ LONG_MESSAGE_BYTES = (1 << 20, 10 << 20)
 PINNED = -1
 SIGNING_METHODS = {"sign_tree": "tree", "sign_dyn": "dyn", "sign_batch": "batch"}
 # Long enough to hide the filling of the core, for the default preset and the small one.
-_LONG_BATCHES = {"sign_batch": (1024, 32), "verify": (1024, 128)}
+_LONG_BATCHES = {"sign_batch": (4096, 32), "verify": (1024, 128)}
+_LARGE_BATCHES = {("sign_batch", 512): 16384}
+_SHORT_BATCHES = (16, 256)  # with the long one, they show how the rate grows
 _KEYS_IN_TURN = 8
 
 
@@ -38,10 +40,19 @@ def batches(core: str, degree: int, preset: str) -> list[Job]:
     items = jobs.WORK[core].batch_items
     if core in _LONG_BATCHES:
         items = _LONG_BATCHES[core][preset == "small"]
+    if preset == "large":
+        items = _LARGE_BATCHES.get((core, degree), items)
     plain = Job(core, degree, 0, items)
     if core == "verify":
         return [plain, plain._replace(key_for_each=True), plain._replace(instances=2)]
     return [plain] if items else []
+
+
+def short_batches(core: str, degree: int, preset: str) -> list[Job]:
+    if core not in _LONG_BATCHES:
+        return []
+    long = batches(core, degree, preset)[0]
+    return [long._replace(items=items) for items in _SHORT_BATCHES if items < long.items]
 
 
 def _random(size: int, *label: object) -> bytes:
@@ -74,16 +85,19 @@ def prepare(job: Job) -> jobs.Job:
     return jobs.job(job.core, jobs.Inputs(_keys(job), items))
 
 
+def signing_key(core: str, keys: jobs.Keys) -> bytes | ExpandedKey:
+    if core == "sign_dyn":
+        return keys.private
+    return ExpandedKey(reference.expand(keys.private), keys.public)
+
+
 class HedgedBatch:
     """A batch signed as users sign it: the host draws the nonces and seeds, which takes time."""
 
     def __init__(self, job: Job) -> None:
         self._core, self._messages = job.core, [item.message for item in _items(job)]
         keys = _keys(job)
-        self._public_key = keys.public
-        self._key: bytes | ExpandedKey = keys.private
-        if job.core != "sign_dyn":
-            self._key = ExpandedKey(reference.expand(keys.private), keys.public)
+        self._public_key, self._key = keys.public, signing_key(job.core, keys)
 
     def run(self, device: Falcon) -> Sequence[Any]:
         return device.sign_many(self._key, self._messages, method=SIGNING_METHODS[self._core])

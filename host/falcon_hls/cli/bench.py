@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         _time_software()
     skip = [*args.skip, *["hashing"] * (args.backend == "csim")]  # it is measured in cycles
     keygen_runs = args.keygen_runs or max(1, args.runs // 10)
-    plan = runner.Plan(series, args.runs, keygen_runs, skip, args.preset)
+    plan = runner.Plan(series, args.runs, keygen_runs, skip, args.preset, args.parameters)
     if args.backend == "rtl":
         runner.on_simulators(campaign.setup(args), plan, console.progress, args.jobs, args.minutes)
     else:
@@ -57,14 +57,16 @@ def run(args: argparse.Namespace) -> int:
 
     options = console.backend_options(args)
     variant = layout.variant(args.preset, options.get("clock_mhz"), options.get("parameters"))
-    report = collect.collect(sources.build_root(), [variant], args.core)
+    presets = list(dict.fromkeys(layout.preset_of(variant, core) for core in args.core))
+    report = collect.collect(sources.build_root(), presets, args.core)
     report.keep_backend(args.backend)
     if args.json:
         print(json.dumps(report.to_json(), indent=1))
     else:
         shown = [sections.of_backend(report, args.backend)]
-        shown += [sections.throughput(report), *breakdown.phases(report)] * (args.backend == "rtl")
-        tables.show(shown + [rivalry.against_software(report, [variant])] * report.has("software"))
+        if args.backend == "rtl":
+            shown += [sections.throughput(report), *breakdown.phases(report)]
+        tables.show(shown + [rivalry.against_software(report, presets)] * report.has("software"))
     return 0
 
 

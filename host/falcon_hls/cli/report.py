@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from falcon_hls.build import sources
+from falcon_hls.build import selection, sources
 from falcon_hls.cli import campaign, console, tables
 from falcon_hls.cli.console import printable
 from falcon_hls.report import (
@@ -38,7 +38,7 @@ _BACKENDS = ("board", "rtl", "csim")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     campaign.add_core_argument(parser, CORES)
-    add("--preset", nargs="+", choices=sources.PRESETS, default=sources.PRESETS)
+    add("--preset", nargs="+", choices=selection.PRESETS, default=selection.PRESETS)
     add(
         "--board",
         default=boards.DEFAULT_BOARD,
@@ -100,7 +100,7 @@ def _publish() -> int:
         raise SetupError(
             "--publish writes a checkout's documents, and this is an installed package"
         )
-    measured = collect(sources.build_root(), sources.PRESETS, CORES)
+    measured = collect(sources.build_root(), publish.PRESETS, CORES)
     report = renewal.updated(shipped.load(), measured)
     publish.publish(report, sources.CHECKOUT)
     notes = {

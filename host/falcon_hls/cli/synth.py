@@ -4,7 +4,7 @@ import argparse
 
 from falcon_hls.build import selection, sources, verilog
 from falcon_hls.cli import campaign, chips
-from falcon_hls.report import glance, layout
+from falcon_hls.report import layout, overlays
 from falcon_hls.report.collect import collect
 from falcon_hls.report.files import write_json
 from falcon_hls.report.model import BUDGET_PERCENT, RESOURCES
@@ -14,6 +14,8 @@ from hlsflow.families import ECP5
 from hlsflow.synth import SynthError, ecp5, summary, synthesise
 from hlsflow.synth.resources import describe
 from hlsflow.synth.yosys import find_yosys
+
+_VERDICTS = {"yes": "within", "tight": "tight: it fits, but is over", "NO": "OVER"}
 
 
 def synthesise_core(core: str, build: selection.Build, clock_mhz: float | None) -> str:
@@ -51,11 +53,14 @@ def budget(cores: list[str], variants: dict[str, str], board: boards.Board) -> s
         for name in RESOURCES
     }
     clock = min(report.get("yosys", variants[c], c, None, "board_mhz").value or 0 for c in cores)
-    shares = ", ".join(f"{RESOURCES[r]} {glance.share(used[r], board.resources[r])}" for r in used)
-    verdict = "within" if glance.fits(used, board) else "OVER"
+    shares = ", ".join(
+        f"{RESOURCES[name]} {overlays.share(used[name], board.resources[name])}" for name in used
+    )
+    verdict = _VERDICTS[overlays.fit(used, board, cores)]
+    scope = " of the logic, and the RAMs" * ("sign_batch" in cores)
     return (
         f"{instances.spelled(cores)} on the {board.name} ({board.chip}), at up to {clock:.4g} MHz: "
-        f"{shares}; {verdict} the budget of {BUDGET_PERCENT} % (estimated)"
+        f"{shares}; {verdict} the budget of {BUDGET_PERCENT} %{scope} (estimated)"
     )
 
 

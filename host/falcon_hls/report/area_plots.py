@@ -4,9 +4,9 @@ import itertools
 import math
 from typing import Any
 
-from falcon_hls.report import glance, peers, rates
+from falcon_hls.report import glance, overlays, peers, rates
 from falcon_hls.report.document import DERIVED_MARK, STALE_MARK
-from falcon_hls.report.model import Report, name_of, shipped_twin
+from falcon_hls.report.model import Report, core_name, name_of, shipped_twin
 from falcon_hls.spec.interface import DEGREES
 
 BLUE, GREEN, ORANGE, PURPLE, GREY = "#0072b2", "#009e73", "#d55e00", "#8e5ea2", "#555555"
@@ -111,7 +111,7 @@ def all_cores(figure: Any, report: Report) -> None:
         for each, place in shown.items():
             size = 9 if each == twin else 6  # so that yours leaves an equal one in view
             axes.plot(*place, "o", color=colours[each], ms=size, label=name_of(each, "your "))
-        names[place] = core + _stale_mark(report, each, core)
+        names[place] = core_name(preset, core) + _stale_mark(report, each, core)
         for peer in peers.of(core, 512, *_PEER_STYLES) if core == peers.job_of(core) else ():
             if peer.lut:
                 label, colour, marker = _PEER_STYLES[peer.kind]
@@ -176,16 +176,17 @@ def _rate_lines(axes: Any, core: str) -> None:
 def rate(figure: Any, report: Report) -> None:
     figure.set_size_inches(10, 4.8)
     signing, verifying = figure.subplots(1, 2)
-    for preset, colour in zip(report.presets, itertools.cycle(_PRESET_COLOURS)):
+    for preset, colour in zip(report.whole_presets(), itertools.cycle(_PRESET_COLOURS)):
         for service, degree, found in rates.measured(report, preset):
-            if degree == 512 and service.stages[0][1] != "batch_keys":
-                axes = signing if service.job == "sign" else verifying
-                area = service.luts(report, preset) / 1000
+            used = overlays.usage(report, service.overlay, preset)
+            if used and degree == 512 and service.stages[0][1] != "batch_keys":
+                axes = signing if service.signs else verifying
+                area = (used["lut"].value or 0) / 1000
                 alone, hosted = found["without_host"], found["with_host_one_call"]
                 axes.plot([area, area], [alone.value, hosted.value], color=colour, lw=0.8)
                 axes.plot(area, alone.value, "o", color=colour, label=name_of(preset, "your "))
                 axes.plot(area, hosted.value, "o", color=colour, markerfacecolor="white")
-                name = service.stages[0][0] if axes is signing else service.overlay
+                name = core_name(*service.members(preset)[0]) if service.signs else service.overlay
                 _note(axes, name + STALE_MARK * alone.stale, (area, alone.value or 0))
     for axes, core, jobs in (
         (signing, "sign_tree", "signatures"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import sources, verilog
-from falcon_hls.report import layout, peers, profile, rates, schema, vendor
+from falcon_hls.report import growth, layout, peers, profile, rates, schema, vendor
 from falcon_hls.report.files import ReportError, read_json, read_text
 from falcon_hls.report.model import MISSING, OVERLAY, RESOURCES, Figure, Key, Report
 from falcon_hls.spec.boards import BOARDS, DEFAULT_BOARD, Board
@@ -68,13 +68,15 @@ def collect(
     current = functools.cache(layout.open_flow_sources)  # it reads every header
     _add_vivado(report, layout.vivado_folder(root))  # first, for the clock that it met
     for preset, core in itertools.product(presets, cores):
+        if not (folder := layout.folder_of(preset, core)):
+            continue
         of_core = _Core(report, root, preset, core)
-        files = layout.bench_file(root, preset, "rtl", core), layout.synth_file(root, preset, core)
+        files = layout.bench_file(root, folder, "rtl", core), layout.synth_file(root, folder, core)
         if any(path.exists() for path in files):
             of_core.add_open_flow(current(core))
         of_core.add_vitis()
         for backend in ("board", "csim"):
-            if layout.bench_file(root, preset, backend, core).exists():
+            if layout.bench_file(root, folder, backend, core).exists():
                 of_core.add_bench(backend, sources.core_fingerprint(core))
     _add_software(report, layout.software_file(root))
     for core in cores:
@@ -83,6 +85,8 @@ def collect(
     measured = {key.preset for key in report.figures}
     report.presets = [preset for preset in presets if preset in measured] or [presets[0]]
     for preset, core in itertools.product(report.presets, cores):
+        if not layout.folder_of(preset, core):
+            continue
         for source, metric in _EXPECTED:
             report.figures.setdefault(Key(source, preset, core, None, metric), MISSING)
         for (source, metric), degree in itertools.product(_EXPECTED_BY_DEGREE, degrees_of(core)):
@@ -102,11 +106,19 @@ def _microseconds(seconds: float | None) -> float | None:
     return None if seconds is None else 1e6 * seconds
 
 
+def _of_the_host(timed: Mapping[str, Any]) -> dict[str, float | None]:
+    seconds = {f"host_{kind}_us": timed.get(f"{kind}_seconds") for kind in ("verified", "queue")}
+    seconds |= {growth.host_metric(size): each for size, each in timed["growth"].items()}
+    found = {metric: _microseconds(each) for metric, each in seconds.items() if each is not None}
+    return found | {"host_items": timed["items"]}
+
+
 class _Core:
     """Adds the figures of one core in one preset."""
 
     def __init__(self, report: Report, root: Path, preset: str, core: str) -> None:
         self.report, self.root, self.preset, self.core = report, root, preset, core
+        self.folder = layout.folder_of(preset, core) or preset
 
     def add(
         self, source: str, degree: int | None, values: Mapping[str, float | None], stale: bool
@@ -132,7 +144,7 @@ class _Core:
         self._add_design(design, instances, design["sources"] != current)
 
     def add_bench(self, backend: str, current: str) -> dict[str, Any]:
-        path = layout.bench_file(self.root, self.preset, backend, self.core)
+        path = layout.bench_file(self.root, self.folder, backend, self.core)
         if path.exists():
             with _reading(self.report):
                 shape = schema.SimulatedBench if backend == "rtl" else schema.DeviceBench
@@ -166,7 +178,11 @@ class _Core:
             if backend != "rtl":
                 values[f"{kind}_per_second"] = 1 / batch["seconds"]
             own_time = {rates.host_metric(kind): _microseconds(batch["host_seconds"])}
+            if kind == "batch" and batch.get("host"):
+                own_time |= _of_the_host(batch["host"])
             self.add("host" if backend == "rtl" else backend, degree, own_time, stale)
+        if backend == "rtl":
+            values |= {growth.cycles_metric(n): c for n, c in summary.get("growth", {}).items()}
         self.add(backend, degree, values, stale)
         if backend == "rtl" and summary.get("profile"):
             detail = self.report.detail(self.preset, self.core)
@@ -180,7 +196,7 @@ class _Core:
                 detail.setdefault("rejected", {})[str(degree)] = summary["rejected"]
 
     def _add_synth(self, current: str) -> dict[str, Any]:
-        path = layout.synth_file(self.root, self.preset, self.core)
+        path = layout.synth_file(self.root, self.folder, self.core)
         if path.exists():
             with _reading(self.report):
                 synth = read_json(path, schema.Synthesis)
@@ -219,7 +235,7 @@ class _Core:
         )
 
     def add_vitis(self) -> None:
-        folder = layout.vitis_folder(self.root, self.preset, self.core)
+        folder = layout.vitis_folder(self.root, self.folder, self.core)
         solution, stamp = folder / "project" / "solution1", folder / "sources.txt"
         stale = True
         if stamp.exists():
@@ -282,7 +298,8 @@ def _add_vivado(report: Report, folder: Path) -> None:
         with _reading(report):
             stamp = read_json(path, schema.OverlayStamp)
     preset, built = stamp.get("preset", report.presets[0]), stamp.get("sources", {})
-    builds = {core: stamp.get("builds", {}).get(core, preset) for core in report.cores}
+    folders = {core: stamp.get("builds", {}).get(core, preset) for core in report.cores}
+    builds = {core: layout.preset_of(folder, core) for core, folder in folders.items()}
     if preset not in report.presets:
         return
     changed = {
@@ -304,7 +321,7 @@ def _add_vivado(report: Report, folder: Path) -> None:
             overlay.add("vivado", None, values, bool(changed))
             if timing.met and stamp.get("flow") == "open" and stamp.get("clock_mhz"):
                 unchanged = (core for core in builds if core in built and core not in changed)
-                _add_met_clock(report, stamp, {core: builds[core] for core in unchanged})
+                _add_met_clock(report, stamp, {core: folders[core] for core in unchanged})
     if (path := folder / "utilization_by_core.rpt").exists():
         with _reading(report):
             instances = vendor.read_hierarchy(path)
@@ -318,5 +335,5 @@ def _add_met_clock(report: Report, stamp: Mapping[str, Any], builds: Mapping[str
     """A slower clock keeps the schedule, and so the cycles, of the first one that was tried."""
     first = max(stamp["clock_mhz"], verilog.DEFAULT_CLOCK_MHZ, *stamp.get("missed_mhz", ()))
     for core, build in builds.items():
-        if (variant := layout.variant(build, first)) in report.presets:
+        if (variant := layout.preset_of(layout.variant(build, first), core)) in report.presets:
             report.add(Key("vivado", variant, core, None, "met_mhz"), stamp["clock_mhz"], False)

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from falcon_hls.report import peers
 from falcon_hls.report.document import Plot, Section, Table, legend, number, show
 from falcon_hls.report.model import (
-    BUDGET_PERCENT,
     MISSING,
-    ORIGINS,
     RESOURCES,
     SHIPPED,
     Figure,
     Report,
+    core_name,
+    is_large,
     name_of,
     shipped_twin,
+    whole,
 )
-from falcon_hls.spec import boards
 from falcon_hls.spec.cores import ONLINE_CORES, degrees_of
 
 _RIVALS = {
@@ -42,7 +42,8 @@ def builds(report: Report) -> list[tuple[str, str]]:
         measured = [preset for preset in report.presets if report.has_measured(preset, core)]
         own = [preset for preset in measured if not preset.startswith(SHIPPED)]
         if not any(cycles_and_time(report, preset, core, 512)[1].value for preset in own):
-            own += [preset for preset in measured if preset not in own][:1]
+            others = [preset for preset in measured if preset not in own]
+            own += dict.fromkeys([*others[:1], *filter(is_large, others)])
         found += [(preset, core) for preset in own or report.presets[:1]]
     return found
 
@@ -70,7 +71,7 @@ def results(report: Report, chosen: Sequence[tuple[str, str]], degrees: Sequence
     """`chosen` pairs a preset with a core."""
     rows = []
     cited: dict[str, dict[str, list[str]]] = {heading: {} for heading in _RIVALS}
-    labelled = len({preset for preset, _ in chosen}) > 1
+    labelled = len({whole(preset) for preset, _ in chosen}) > 1
     for preset, core in chosen:
         for degree in filter(degrees.__contains__, degrees_of(core)):
             twin = shipped_twin(preset)
@@ -79,7 +80,8 @@ def results(report: Report, chosen: Sequence[tuple[str, str]], degrees: Sequence
             used = [report.get("yosys", preset, core, None, name) for name in _SHOWN_RESOURCES]
             shipped_lut = report.get("yosys", twin, core, None, "lut") if twin else MISSING
             job = f"{core} {degree}" if len(degrees) > 1 else core
-            row = [job, *[name_of(preset, "your ")] * labelled, with_change(time, shipped_time)]
+            row = [core_name(preset, core) + job.removeprefix(core)]
+            row += [*[name_of(whole(preset), "your ")] * labelled, with_change(time, shipped_time)]
             for heading, peer in zip(_RIVALS, rivals(report, preset, core, degree), strict=True):
                 row.append(_speed_up(peer, time))
                 if peer and job not in (jobs := cited[heading].setdefault(peer.name, [])):
@@ -87,7 +89,7 @@ def results(report: Report, chosen: Sequence[tuple[str, str]], degrees: Sequence
             rows.append(
                 [*row, show(cycles), with_change(used[0], shipped_lut), *map(show, used[1:])]
             )
-    whose = "" if labelled or not chosen else f"Build: {name_of(chosen[0][0])}. "
+    whose = "" if labelled or not chosen else f"Build: {name_of(whole(chosen[0][0]))}. "
     caption = [
         f"{whose}Cycles are simulated, and resources estimated by Yosys. Times are at "
         f"{_clocks(report, chosen)}, without the host's. ×: the peer's published time over ours."
@@ -128,30 +130,3 @@ def summary(report: Report) -> Section:
     return Section(
         "How the cores compare at Falcon-512", [results(report, builds(report), [512]), plot]
     )
-
-
-def share(used: float, available: int) -> str:
-    if not available:
-        return f"{number(used)} (the chip has none)" if used else "0"
-    return f"{number(used)} ({100 * used / available:.0f} %)"
-
-
-def fits(used: dict[str, float], board: boards.Board) -> bool:
-    return all(100 * used[name] <= BUDGET_PERCENT * board.resources[name] for name in used)
-
-
-def overlays(report: Report, choices: Sequence[Sequence[str]]) -> Table:
-    """A row for each preset and overlay whose cores have all been sized."""
-    board, rows = boards.find(report.board), []
-    for preset in report.presets:
-        for cores in choices:
-            each = {r: [report.get("yosys", preset, c, None, r) for c in cores] for r in RESOURCES}
-            if all(figure.value is not None for figure in each["lut"]):
-                used = {name: sum(f.value or 0 for f in figures) for name, figures in each.items()}
-                shares = [share(used[name], board.resources[name]) for name in RESOURCES]
-                stale = "†" * any(figure.stale for figure in each["lut"])
-                verdict = "yes" if fits(used, board) else "NO"
-                rows.append([name_of(preset), " ".join(cores) + stale, *shares, verdict])
-    header = ["preset", "overlay", *RESOURCES.values(), f"within {BUDGET_PERCENT} %"]
-    caption = f"Shares of the {board.chip}, without the interconnect: {ORIGINS['yosys']}."
-    return Table(header, rows, 2, caption)

@@ -19,6 +19,7 @@ _SYMBOLS = {character: f"\\{character}" for character in "#%&_{}"} | {
     "µ": r"$\mu$",
     "×": r"$\times$",
     "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
     "±": r"$\pm$",
 }
 _PREAMBLE = r"""\documentclass{article}

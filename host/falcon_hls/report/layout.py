@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from falcon_hls.build import selection, sources, verilog
+from falcon_hls.report.model import LARGE
+from falcon_hls.spec.cores import CORES
 from hlsflow.cache import digest
 from hlsflow.synth.canonical import hardware_hash
 
@@ -17,13 +19,28 @@ def variant(
     return preset if clock_mhz in (None, verilog.DEFAULT_CLOCK_MHZ) else f"{preset}@{clock_mhz:g}"
 
 
+def folder_of(preset: str, core: str) -> str | None:
+    """A large core's results are kept under its parameters. None if it has no large form."""
+    if preset != LARGE:
+        return preset
+    build = selection.build_of(core, LARGE)
+    return build.name if build.parameters else None
+
+
+def preset_of(folder: str, core: str) -> str:
+    """The inverse of `folder_of`."""
+    return LARGE if "+" in folder and folder == folder_of(LARGE, core) else folder
+
+
 def variants(root: Path, presets: Sequence[str]) -> list[str]:
     """Each preset, and after it all other parameters and clocks with which it has been measured."""
     found = []
     for preset in presets:
-        folders = [*root.glob(f"bench/{preset}[+@]*"), *root.glob(f"synth/{preset}[+@]*")]
-        found += [preset, *sorted({folder.name for folder in folders})]
-    return found
+        files = [*root.glob(f"bench/{preset}[+@]*/*/*"), *root.glob(f"synth/{preset}[+@]*/*")]
+        folders = ((file.relative_to(root).parts[1], file.stem) for file in files)
+        names = {preset_of(folder, core) for folder, core in folders if core in CORES}
+        found += [preset, *sorted(names)]
+    return list(dict.fromkeys(found))
 
 
 def bench_file(root: Path, preset: str, backend: str, core: str) -> Path:

@@ -28,7 +28,7 @@ ORIGINS = {
     "vivado": "measured (Vivado)",
     "board": "measured on the board",
     "csim": "measured (C simulation on the host)",
-    "host": "measured (the host, beside Verilator)",
+    "host": "measured (the host's own time)",
     "software": "measured (the C reference on the host)",
     "fndsa": "measured (c-fn-dsa on the host)",
 }
@@ -41,6 +41,7 @@ BUDGET_PERCENT = 70
 # Before the presets and tools of the figures that ship in the package. Programs read this word in
 # the JSON and the CSV; people see `name_of`, which cannot be taken for a paper's design.
 SHIPPED = "published "
+LARGE = "large"  # only some cores have this preset, and the default's stand beside them
 MAX_PRESETS = 100
 MAX_CORES = 10_000
 OVERLAY = "overlay"  # in the place of a core's name
@@ -70,6 +71,20 @@ MISSING = Figure(None, "missing")
 def name_of(preset: str, own: str = "") -> str:
     """`own` goes before a preset that the user has measured."""
     return f"shipped {preset.removeprefix(SHIPPED)}" if preset.startswith(SHIPPED) else own + preset
+
+
+def is_large(preset: str) -> bool:
+    return preset.removeprefix(SHIPPED) == LARGE
+
+
+def whole(preset: str) -> str:
+    """The preset of the cores that have no form in this one."""
+    return preset.removesuffix(LARGE) + "default" if is_large(preset) else preset
+
+
+def core_name(preset: str, core: str) -> str:
+    """Beside the cores of `whole(preset)`."""
+    return f"{core}:{LARGE}" if is_large(preset) else core
 
 
 def shipped_twin(preset: str) -> str | None:
@@ -113,6 +128,13 @@ class Report:
     def has_measured(self, preset: str, core: str) -> bool:
         figures = [self.get("rtl", preset, core, degree, "runs") for degree in DEGREES]
         return any(each.value for each in (*figures, self.get("yosys", preset, core, None, "lut")))
+
+    def whole_presets(self) -> list[str]:
+        return list(dict.fromkeys(map(whole, self.presets)))
+
+    def has_row(self, preset: str, core: str) -> bool:
+        """A preset for some cores alone, or with parameters, lists only what was measured."""
+        return not (is_large(preset) or "+" in preset) or self.has_measured(preset, core)
 
     def add(self, key: Key, value: float | None, stale: bool) -> None:
         if value is None:

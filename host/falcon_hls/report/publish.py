@@ -2,34 +2,56 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from falcon_hls.report import breakdown, glance, plots, rates, render, rivalry, sections, shipped
+from falcon_hls.build import selection
+from falcon_hls.report import (
+    breakdown,
+    glance,
+    overlays,
+    plots,
+    rates,
+    render,
+    rivalry,
+    sections,
+    shipped,
+)
 from falcon_hls.report.document import Plot, Section
 from falcon_hls.report.files import ReportError, read_text, write_text
-from falcon_hls.report.model import Report
+from falcon_hls.report.model import LARGE, Report
 from falcon_hls.spec.cores import DEFAULT_CORES
 from falcon_hls.spec.interface import DEGREES
 
 _GENERATED = re.compile(r"(<!-- figures: .*? -->\n).*?(<!-- end of figures -->)", re.DOTALL)
 _HEADLINE_CORES = (*DEFAULT_CORES, "sign_batch", "sign_dyn")
+# What ships: the presets, and each other build that an offered overlay has.
+_NAMED = (m.preset for each in overlays.FOR_KV260 for m in overlays.members(each, "default"))
+PRESETS = tuple(dict.fromkeys([*selection.PRESETS, *_NAMED]))
+
+
+def _builds(report: Report, cores: Sequence[str]) -> list[tuple[str, str]]:
+    """Each core in the first preset, and after it its large form."""
+    first = report.presets[0]
+    pairs = ((preset, core) for core in cores if core in report.cores for preset in (first, LARGE))
+    return [pair for pair in pairs if report.has_row(*pair)]
 
 
 def _documented(report: Report) -> list[Section]:
     """The long tables of peers, profiles and loops are left to `make report`."""
     first = report.presets[0]
-    overlays = glance.overlays(report, [DEFAULT_CORES, rates.BATCH_OVERLAY.split()])
-    results = glance.results(report, [(first, core) for core in report.cores], DEGREES)
+    presets = [preset for preset in report.presets if preset in selection.PRESETS]
+    results = glance.results(report, _builds(report, report.cores), DEGREES)
     plot = Plot("area-latency", "LUTs against time at Falcon-512, beside the published designs")
     shown = [
         Section("Results", [results, plot]),
-        Section("Rates", [rates.table(report, first), rates.PLOT]),
-        rivalry.against_software(report, [first]),
-        *sections.headlines(report),
-        Section("Area", [overlays]),
+        Section("Rates", [*rates.tables(report, first), rates.PLOT]),
+        rivalry.against_software(report, [first, LARGE]),
+        *sections.headlines(report, presets),
+        Section("Area", [*overlays.tables(report)]),
         *sections.routed(report),
         *breakdown.phases(report),
-        Section("Distribution of cycles", [sections.cycles_table(report)]),
+        Section("Distribution of cycles", [sections.cycles_table(report, presets)]),
         sections.memory(report),
     ]
     if any(map(report.has, ("vitis", "cosim", "vivado"))):
@@ -54,10 +76,11 @@ def _commits(report: Report) -> str:
 
 def pages(report: Report, checkout: Path) -> dict[Path, str]:
     """Each page, with the report's figures between its marker comments."""
-    builds = [(report.presets[0], core) for core in _HEADLINE_CORES if core in report.cores]
+    first_screen = [glance.results(report, _builds(report, _HEADLINE_CORES), [512])]
+    first_screen += [table for table in [rates.headline(report, report.presets[0])] if table.rows]
     figures = {
         checkout / "docs" / "performance.md": render.to_markdown(_documented(report)),
-        checkout / "README.md": f"{render.markdown_table(glance.results(report, builds, [512]))}\n",
+        checkout / "README.md": "\n\n".join(map(render.markdown_table, first_screen)) + "\n",
     }
     return {path: _fill(path, text) for path, text in figures.items()}
 

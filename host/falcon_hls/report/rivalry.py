@@ -106,7 +106,8 @@ def against_samplers(report: Report) -> Iterator[Section]:
 
 def against_software(report: Report, presets: Sequence[str] = ()) -> Section:
     rows = []
-    chosen = [(p, c) for p in presets for c in report.cores] or glance.builds(report)
+    chosen = [(p, c) for p in presets for c in report.cores if report.has_row(p, c)]
+    chosen = chosen or glance.builds(report)
     for preset, core in (each for each in chosen if each[1] not in ONLINE_CORES):
         for degree in degrees_of(core):
             ours = glance.cycles_and_time(report, preset, core, degree)[1]

@@ -8,6 +8,7 @@ Count = Annotated[int, Meta(ge=0, le=10**15)]
 Amount = Annotated[float, Meta(ge=0, le=1e15)]
 Positive = Annotated[float, Meta(ge=1e-12, le=1e15)]
 Degree = Literal["512", "1024"]
+Size = Annotated[str, Meta(pattern=r"^[1-9][0-9]{0,8}$")]  # of a batch
 Name = Annotated[str, Meta(max_length=500)]  # repeated in many rows of a table
 
 
@@ -46,11 +47,22 @@ class Spread(Struct):
     deviation: Amount | None
 
 
+class HostTime(Struct):
+    """For each item, beside cores that answer at once."""
+
+    items: Count
+    seconds: Amount
+    growth: dict[Size, Amount]  # a signer's include verification
+    verified_seconds: Amount | None = None
+    queue_seconds: Amount | None = None
+
+
 class Batch(Struct):
     items: Count
     cycles: Positive | None
     seconds: Positive
     host_seconds: Amount
+    host: HostTime | None = None
 
 
 class Part(Struct):
@@ -73,6 +85,7 @@ class Summary(Struct):
     batch: Batch | None = None
     batch_keys: Batch | None = None  # a key for each item
     batch_pair: Batch | None = None  # on two instances
+    growth: dict[Size, Positive] = {}  # the cycles for each item, by the size of the batch
     profile: Profile | None = None
     phases: dict[str, Count] | None = None
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from falcon_hls.build import settings
-from falcon_hls.report import glance, peers, rates
+from falcon_hls.report import overlays, peers
 from falcon_hls.report.document import LEGEND, Plot, Section, Table, legend, number, show, yes_or_no
 from falcon_hls.report.model import (
     BUDGET_PERCENT,
@@ -57,7 +57,7 @@ def _table(
             continue
         figures = [report.get(source, *where, metric) for _, source, metric in columns]
         names = name_of(where[0]), *where[1:]
-        if complete or figures[0] != MISSING:
+        if (complete and report.has_row(*where[:2])) or figures[0] != MISSING:
             rows.append([*map(str, itertools.compress(names, labelled)), *map(show, figures)])
     labels = list(itertools.compress(("preset", "core", "degree"), labelled))
     return Table(
@@ -81,14 +81,14 @@ def headline_table(report: Report, preset: str) -> Table:
         f" MHz: the fastest clock of the {report.board} that the estimate meets. "
         "Times are for one job alone, without the host's."
     )
-    if "presign" in report.cores:
+    if "presign" in report.cores and report.has_row(preset, "presign"):
         table.caption += " A token takes a keygen and a standard signature besides presign."
     table.caption = f"{table.caption} {legend(table.rows)}".strip()
     return table
 
 
-def headlines(report: Report) -> Iterator[Section]:
-    for preset in report.presets:
+def headlines(report: Report, presets: Sequence[str] = ()) -> Iterator[Section]:
+    for preset in presets or report.presets:
         section = Section(f"Latency and resources: {name_of(preset)} preset")
         if edited := report.edited(preset):
             section.title += f", with edits to {', '.join(edited)}"
@@ -113,21 +113,20 @@ def budget(report: Report) -> Section:
     # No overlay is meant to hold every core. A choice of cores is summed as it is.
     cores = DEFAULT_CORES if tuple(report.cores) == CORES else report.cores
     board, rows = boards.find(report.board), []
-    for preset, (resource, heading) in itertools.product(report.presets, RESOURCES.items()):
+    presets = [each for each in report.presets if all(report.has_row(each, c) for c in cores)]
+    for preset, (resource, heading) in itertools.product(presets, RESOURCES.items()):
         used = _sum([report.get("yosys", preset, core, None, resource) for core in cores])
         share, fits, room = used, used, board.resources[resource]
         if used.value is not None:
             share = used._replace(value=100 * used.value / room if room else None)
-            fits = used._replace(value=glance.fits({resource: used.value}, board))
+            fits = used._replace(value=100 * used.value <= BUDGET_PERCENT * room)
         available = number(room)
         rows.append([name_of(preset), heading, show(used), available])
         rows[-1] += [show(share, " %"), yes_or_no(fits)]
     header = ["preset", "resource", "used", board.chip, "share", f"within {BUDGET_PERCENT} %"]
     caption = f"The sum of {', '.join(cores)}, without the interconnect: {ORIGINS['yosys']}."
-    section = Section("Clock and budget", [clocks, Table(header, rows, 2, caption)])
-    if (for_batches := glance.overlays(report, [rates.BATCH_OVERLAY.split()])).rows:
-        section.blocks.append(for_batches)
-    return section
+    summed = [Table(header, rows, 2, caption)] * bool(rows)
+    return Section("Clock and budget", [clocks, *summed, *overlays.tables(report)])
 
 
 def cycles_table(report: Report, presets: Sequence[str] = ()) -> Table:
