@@ -86,18 +86,16 @@ def test_sign_batch_runs_one_long_batch_and_few_single_jobs():
 
 def test_a_batch_is_simulated_once_and_the_host_is_timed_on_every_run(bench, monkeypatch, tmp_path):
     monkeypatch.setitem(workloads._LONG_BATCHES, "verify", (24, 24))
-    monkeypatch.setattr(workloads, "batches", lambda *where: [Job("verify", 512, 0, 24)])
     for seconds in 1e-6, 2e-6:
         timed = {"items": 4096, "seconds": seconds, "growth": {16: 5e-6}}
         monkeypatch.setattr(host_time, "measure", lambda _, timed=timed: timed)
         figures, _ = bench("--backend rtl --core verify --jobs 1 --skip software hashing --runs 1")
-        assert (figures["verify", "host_us"], figures["verify", "host_of_16_us"]) == (
-            1e6 * seconds,
-            5,
-        )
+        assert figures["verify", "host_us"] == 1e6 * seconds
+    assert figures["verify", "host_of_16_us"] == 5
     assert figures["verify", "batch_of_16_cycles"] > figures["verify", "batch_cycles"]
     lines = [json.loads(line) for line in (tmp_path / "verify.jsonl").read_text().split()]
-    assert len({sample["seconds"] for job, sample in lines if job[3] == 24}) == 1
+    plain = [sample for job, sample in lines if Job(*job) == Job("verify", 512, 0, 24)]
+    assert len(plain) == 2 and plain[0]["seconds"] == plain[1]["seconds"]
 
 
 def test_the_host_is_timed_on_right_results_alone(monkeypatch):

@@ -29,7 +29,9 @@ def _copies(data: bytes, count: int) -> list[bytes]:
     return [bytes(bytearray(data)) for _ in range(count)]
 
 
-def _median(backend: StandIn, call: Callable[[], Sequence[Any]], is_right: Any) -> float:
+def _median(
+    backend: StandIn, call: Callable[[], Sequence[Any]], is_right: Callable[[Any], bool]
+) -> float:
     """In seconds for an item."""
     times = []
     for _ in range(_WARM_UPS + _ROUNDS):

@@ -9,6 +9,7 @@ _PAGE_BYTES = 4096
 _GAP_BYTES = 96
 _SMALLEST = 1 << 15
 LARGEST_KEPT = 1 << 24  # contiguous memory is scarce on the board
+_LARGEST_KEPT_OUTPUT = 1 << 25  # the signatures of the longest start of sign_batch
 _STRIDE = 1 << 17
 _ZEROS = memoryview(bytes(_STRIDE))
 
@@ -21,15 +22,15 @@ def room_for(size: int) -> int:
 class Arena:
     """One buffer for several arguments, since each flush costs the board a system call."""
 
-    def __init__(self, allocate: Callable[[int], Buffer]) -> None:
-        self._allocate = allocate
+    def __init__(self, allocate: Callable[[int], Buffer], largest_kept: int) -> None:
+        self._allocate, self._largest_kept = allocate, largest_kept
         self.buffer: Buffer | None = None
         self.used = 0  # bytes that are still to be wiped
 
     def provide(self, size: int) -> Buffer:
         if self.buffer is None or len(self.buffer.data) < size:
             self.free()
-            if size <= LARGEST_KEPT:
+            if size <= self._largest_kept:
                 size = max(_SMALLEST, 1 << (size - 1).bit_length())
             self.buffer, self.used = self._allocate(size), size
         if self.used:
@@ -48,7 +49,7 @@ class Arena:
             self.used = 0
 
     def end_job(self) -> None:
-        if self.used > LARGEST_KEPT:
+        if self.used > self._largest_kept:
             self.free()
         elif self.used:
             self.wipe()
@@ -62,4 +63,5 @@ class Arena:
 
 class Workspace:
     def __init__(self, allocate: Callable[[int], Buffer]) -> None:
-        self.inputs, self.outputs = Arena(allocate), Arena(allocate)
+        self.inputs = Arena(allocate, LARGEST_KEPT)
+        self.outputs = Arena(allocate, _LARGEST_KEPT_OUTPUT)

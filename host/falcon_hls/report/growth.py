@@ -27,9 +27,9 @@ def points(report: Report, preset: str, core: str, degree: int) -> dict[int, Poi
     """By size. One that was not simulated is on the line through the two nearest that were."""
     where = "rtl", preset, core, degree
     known = {1: report.get(*where, "cycles_mean")} | {
-        int(size[1]): figure
+        int(named[1]): figure
         for key, figure in report.figures.items()
-        if key[:4] == where and (size := _METRIC.fullmatch(key.metric)) and not figure.stale
+        if key[:4] == where and (named := _METRIC.fullmatch(key.metric)) and not figure.stale
     }
     totals = {size: size * figure.value for size, figure in known.items() if figure.value}
     long = sorted(size for size in totals if size >= _FEWEST_FOR_A_SLOPE)

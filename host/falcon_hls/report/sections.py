@@ -155,10 +155,14 @@ def throughput(report: Report) -> Section:
         ("cycles each, a key for each item", "rtl", "batch_keys_cycles"),
         ("cycles each, on two instances", "rtl", "batch_pair_cycles"),
     ]
+    of_signers = [
+        ("host's own µs each, with verification", "host", "host_verified_us"),
+        ("the same through the queue", "host", "host_queue_us"),
+    ]
     hashing = [
         (f"bytes a cycle at {mib} MiB", "rtl", f"bytes_per_cycle_{mib}mib") for mib in (1, 10)
     ]
-    tables = [_table(report, batches), _table(report, of_verify), _table(report, hashing)]
+    tables = [_table(report, each) for each in (batches, of_signers, of_verify, hashing)]
     return Section("Batches and long messages", [t for t in tables if t.rows] or ["Not run yet."])
 
 
