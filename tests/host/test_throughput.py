@@ -7,6 +7,7 @@ import pytest
 
 import cycle_bounds
 from falcon_hls import Falcon, kat, reference
+from falcon_hls.bench import stand_in
 from falcon_hls.hardware import batch, job
 from falcon_hls.spec.errors import CoreTimeoutError, FaultError
 from falcon_hls.spec.interface import Status
@@ -97,6 +98,15 @@ def test_a_start_of_sign_batch_takes_more_items_than_others():
     assert starts(65_536, "sign_batch") == [16_384] * 4
     assert starts(16_386, "sign_batch") == [8193] * 2
     assert starts(8192, "verify") == [4096] * 2
+
+
+def test_the_host_takes_65536_items_through_both_cores(expanded, started):
+    messages = [stand_in.MESSAGE] * 65_536
+    with Falcon(stand_in.StandIn("sign_batch verify")) as device:
+        signatures = device.sign_many(expanded, messages, method="batch")
+    (signature,) = set(signatures)
+    assert len(signatures) == len(messages) and started.count("verify") >= 16
+    assert reference.verify(expanded.public_key, stand_in.MESSAGE, signature)
 
 
 def test_a_faulty_signature_of_a_batch_is_withheld(csim, expanded, corrupt_output):

@@ -8,8 +8,8 @@ from typing import Any
 from falcon_hls import reference
 from falcon_hls.api import Falcon
 from falcon_hls.bench import workloads
-from falcon_hls.bench.stand_in import StandIn
-from falcon_hls.bench.workloads import MESSAGE_BYTES, SIGNING_METHODS, Job
+from falcon_hls.bench.stand_in import MESSAGE, StandIn
+from falcon_hls.bench.workloads import SIGNING_METHODS, Job
 from falcon_hls.checks import jobs
 from falcon_hls.hardware.batch import ITEMS_PER_START
 from falcon_hls.ops.signing_queue import SigningQueue
@@ -55,12 +55,12 @@ def measure(job: Job) -> dict[str, Any]:
 
 
 def _verifying(job: Job, keys: jobs.Keys, items: int) -> dict[str, Any]:
-    message, backend = bytes(MESSAGE_BYTES), StandIn(f"verify:{job.instances}")
-    signature = reference.sign(reference.expand(keys.private), message, bytes(NONCE_BYTES), b"s")
+    backend = StandIn(f"verify:{job.instances}")
+    signature = reference.sign(reference.expand(keys.private), MESSAGE, bytes(NONCE_BYTES), b"s")
 
     def of(count: int) -> float:
         key = _copies(keys.public, count) if job.key_for_each else keys.public
-        columns = _copies(message, count), _copies(signature, count)
+        columns = _copies(MESSAGE, count), _copies(signature, count)
         return _median(backend, lambda: device.verify_many(key, *columns), bool)
 
     with Falcon(backend) as device:
@@ -69,7 +69,7 @@ def _verifying(job: Job, keys: jobs.Keys, items: int) -> dict[str, Any]:
 
 
 def _signing(core: str, keys: jobs.Keys, items: int) -> dict[str, Any]:
-    message, backend = bytes(MESSAGE_BYTES), StandIn(f"{core} verify")
+    backend = StandIn(f"{core} verify")
     key, method = workloads.signing_key(core, keys), SIGNING_METHODS[core]
 
     def in_one_call(messages: Sequence[bytes]) -> Sequence[Any]:
@@ -81,10 +81,10 @@ def _signing(core: str, keys: jobs.Keys, items: int) -> dict[str, Any]:
         return [future.result() for future in futures]
 
     def is_right(signature: object) -> bool:
-        return isinstance(signature, bytes) and reference.verify(keys.public, message, signature)
+        return isinstance(signature, bytes) and reference.verify(keys.public, MESSAGE, signature)
 
     def of(count: int, call: Call = in_one_call) -> float:
-        messages = _copies(message, count)
+        messages = _copies(MESSAGE, count)
         return _median(backend, lambda: call(messages), is_right)
 
     with Falcon(backend) as device:

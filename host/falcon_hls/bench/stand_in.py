@@ -1,7 +1,7 @@
 """Cores that take next to no time for a batch, so that the host can be timed alone.
 
-Each core does the first item of its first batch in C simulation, and gives that answer to every
-item from then on. That is right only for copies of one message, under one key.
+For batches of copies of MESSAGE, under one key, each core does one item in C simulation, and gives
+that answer to every item from then on. Any other job, such as a self-test, is simulated in full.
 """
 
 import ctypes
@@ -9,10 +9,12 @@ import time
 from typing import Any, cast
 
 from falcon_hls.backends.csim import CsimBackend, CsimBuffer, CsimBus
+from falcon_hls.bench.workloads import MESSAGE_BYTES
 from falcon_hls.spec import instances, registers
 from falcon_hls.spec.cores import ARGUMENTS, Kind
 from falcon_hls.spec.interface import BEAT_BYTES, KEY_PER_ITEM, SIGNATURE_SLOT_BYTES
 
+MESSAGE = b"timing the host".ljust(MESSAGE_BYTES)
 _BYTES_PER_ITEM = {"results": BEAT_BYTES, "signature": SIGNATURE_SLOT_BYTES}
 
 
@@ -36,7 +38,8 @@ class _RepeatingBus:
     def wait(self, cycle_limit: int) -> None:
         start = time.thread_time()
         count = self._read("item_count") & ~KEY_PER_ITEM
-        if not count:
+        size = min(self._read("message_len"), len(MESSAGE))
+        if not count or ctypes.string_at(self._address("message"), size) != MESSAGE:
             self._run(cycle_limit)
         else:
             self._answer = self._answer or self._first_answer(cycle_limit)
