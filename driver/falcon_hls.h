@@ -23,7 +23,7 @@ enum falcon_hls_error {
   FALCON_HLS_TIMEOUT = -5,           /* the core has been stopped, and takes the next job */
   FALCON_HLS_BUS_ERROR = -6,         /* likewise */
   FALCON_HLS_STUCK = -7,             /* the core cannot be stopped: never free the workspace */
-  FALCON_HLS_FAULT = -8,             /* a fresh signature, or a part's job, failed its check */
+  FALCON_HLS_FAULT = -8,             /* a fresh result, or a part's job, failed its check */
   FALCON_HLS_NULL_BUFFER = -9,       /* a null pointer with a length */
   FALCON_HLS_MISALIGNED = -10,       /* a bus address is no multiple of 16 */
   FALCON_HLS_BAD_ADDRESS = -11,      /* an image overlaps the workspace, or wraps around */
@@ -36,7 +36,10 @@ enum falcon_hls_error {
   FALCON_HLS_IN_USE = -18,           /* another process has kept its lock past the time limit */
   FALCON_HLS_NO_LOCK = -19,          /* the platform cannot lock at all */
   FALCON_HLS_ENDED = -20,            /* a message in parts has been finished, or never begun */
-  FALCON_HLS_KEY_CHANGED = -21       /* the key's bytes are not those that signing began with */
+  FALCON_HLS_KEY_CHANGED = -21,      /* the key's bytes are not those that signing began with */
+  FALCON_HLS_LATCHED = -22,          /* the signer has had a fault: see falcon_hls_clear_fault */
+  FALCON_HLS_KEY_REFUSED = -23,      /* it was in use during a fault: expand or load it again */
+  FALCON_HLS_SELF_TEST_FAILED = -24  /* the signer is latched */
 };
 
 /* All the workspace that falcon_hls_verify_at needs, for any key, image and signature. */
@@ -46,6 +49,10 @@ enum falcon_hls_error {
 #define FALCON_HLS_WORKSPACE_LOCK FALCON_HLS_ALL_CORE_COUNT
 
 #define FALCON_HLS_STAMP_BYTES 32U
+#define FALCON_HLS_KEY_DIGEST_BYTES 32U
+
+/* A device refuses the expanded keys of so many of its latest faults. */
+#define FALCON_HLS_REFUSED_KEYS 8U
 
 typedef struct falcon_hls_platform {
   /* Where the processor sees each core and its monitor. 0 for a core that is absent. */
@@ -93,6 +100,7 @@ typedef struct {
   const falcon_hls_argument* arguments;
   size_t argument_count; /* 0 if there is no output to fetch */
   size_t workspace_used;
+  int is_guarded; /* it heeds and sets its core's latch */
 } falcon_hls_job;
 
 typedef struct {
@@ -111,6 +119,9 @@ typedef struct {
   uint64_t hedged_calls;
   unsigned workspace_holds;
   volatile uint32_t last_return;
+  uint32_t allowances[FALCON_HLS_ALL_CORE_COUNT]; /* until each signer's next self-test */
+  uint32_t refusals;
+  uint8_t refused_keys[FALCON_HLS_REFUSED_KEYS][FALCON_HLS_KEY_DIGEST_BYTES];
 } falcon_hls_device;
 
 /* Checks that each core is where the platform says, and of this interface version. */
@@ -124,14 +135,20 @@ int falcon_hls_open(falcon_hls_device* device, const falcon_hls_platform* platfo
 int falcon_hls_check_draws(const void* first, const void* second, size_t size);
 
 /* The seed decides the key: give 48 secret, random bytes. One with fewer than 12 different byte
- * values is refused. */
+ * values is refused. The new pair signs and verifies first, where the cores for that are there. */
 int falcon_hls_keygen(falcon_hls_device* device, uint32_t degree, const void* seed, size_t seed_len,
                       void* public_key, size_t* public_key_len, void* private_key,
                       size_t* private_key_len);
 
+/* The core runs twice, and a difference is FALCON_HLS_FAULT. */
 int falcon_hls_expand(falcon_hls_device* device, const void* private_key, size_t private_key_len,
                       void* expanded_key, size_t* expanded_key_len, void* public_key,
                       size_t* public_key_len);
+
+/* With one run, for a key that only signs now: neither output is stored or published. */
+int falcon_hls_expand_once(falcon_hls_device* device, const void* private_key,
+                           size_t private_key_len, void* expanded_key, size_t* expanded_key_len,
+                           void* public_key, size_t* public_key_len);
 
 typedef struct {
   const void* expanded_key;
@@ -153,6 +170,19 @@ int falcon_hls_sign_dyn(falcon_hls_device* device, const void* private_key, size
                         const void* message, size_t message_len, const void* nonce,
                         const void* seed, size_t seed_len, enum falcon_hls_format format,
                         void* signature, size_t* signature_len);
+
+/* After FALCON_HLS_CORE_FAULT, FALCON_HLS_FAULT or FALCON_HLS_SELF_TEST_FAILED from a signer, no
+ * process signs on that core. This runs the whole self-test on each such core, and frees those that
+ * pass. */
+int falcon_hls_clear_fault(falcon_hls_device* device);
+
+/* FALCON_HLS_LATCHED if a signer waits for that. A wrong public key latches none. */
+int falcon_hls_check_latches(falcon_hls_device* device);
+
+/* Says that a key has been read again from sound storage, which ends FALCON_HLS_KEY_REFUSED.
+ * Expanding it again does so too. */
+void falcon_hls_key_loaded(falcon_hls_device* device, const void* expanded_key,
+                           size_t expanded_key_len);
 
 /* FALCON_HLS_OK means valid. */
 int falcon_hls_verify(falcon_hls_device* device, const void* public_key, size_t public_key_len,
@@ -186,7 +216,6 @@ int falcon_hls_start_verify_at(falcon_hls_device* device, const void* public_key
  * and keep nothing in between, so other calls may come between these. Any failure ends the message,
  * and the later calls return that failure. The structs' members are the driver's own. */
 #define FALCON_HLS_HELD_BYTES 1024U
-#define FALCON_HLS_KEY_DIGEST_BYTES 32U
 
 typedef struct {
   uint8_t nonce[FALCON_HLS_NONCE_BYTES];
@@ -289,7 +318,7 @@ typedef struct {
 } falcon_hls_sign_item;
 
 /* Hedges and checks as falcon_hls_sign does. It runs on sign_batch or, without
- * that, on sign_tree. */
+ * that, on sign_tree. A fault withholds every item, and is every item's result. */
 int falcon_hls_sign_many(falcon_hls_device* device, const falcon_hls_signer* signer,
                          enum falcon_hls_format format, falcon_hls_sign_item* items, size_t count);
 
@@ -327,7 +356,7 @@ int falcon_hls_verify_online(falcon_hls_device* device, const void* public_key,
                              size_t public_key_len, const void* message, size_t message_len,
                              const void* signature, size_t signature_len);
 
-/* Runs any job as it is given: nothing is hedged or checked. Arguments that are not given are 0. */
+/* Runs any job as it is given: nothing is hedged, checked or latched. Other arguments are 0. */
 int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
                    const falcon_hls_argument* arguments, size_t argument_count);
 

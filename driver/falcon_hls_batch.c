@@ -5,10 +5,8 @@
 #define ITEMS_PER_JOB 4096
 #define BEAT FALCON_HLS_BEAT_BYTES
 #define SLOT FALCON_HLS_SIGNATURE_SLOT_BYTES
-
-#define ADDRESS(offset, address) \
-  SCALAR(offset, (uint32_t)(address)), SCALAR((offset) + 4, (uint32_t)((address) >> 32))
-#define BUFFER(offset, address, size) ADDRESS(offset, address), SCALAR(offset##_LEN, size)
+/* Until its call ends, an item that is signed has this and its length for a result. */
+#define SIGNED 0x10000
 
 /* What a job has of the workspace. All places are offsets from its start. */
 typedef struct {
@@ -19,8 +17,6 @@ typedef struct {
   size_t descriptors; /* one beat for each item, or two if it has its own key */
   size_t results;     /* one beat for each item */
 } part;
-
-static size_t padded(size_t size) { return (size + BEAT - 1) / BEAT * BEAT; }
 
 static size_t capacity(const falcon_hls_device* device) {
   return device->platform.workspace_size < INT32_MAX ? device->platform.workspace_size : INT32_MAX;
@@ -45,19 +41,12 @@ static part begin_part(falcon_hls_device* device, size_t count, size_t descripto
   return job;
 }
 
-/* Half a beat of a descriptor: two little-endian words. */
-static void describe(uint8_t* half, size_t place, size_t size) {
-  const uint64_t words = (uint64_t)size << 32 | place;
-  for (int i = 0; i < 8; ++i) half[i] = (uint8_t)(words >> 8 * i);
-}
-
 static int status_of(const part* job, size_t index) {
   return job->bytes[job->results + index * BEAT];
 }
 
 static size_t detail_of(const part* job, size_t index) {
-  const uint8_t* word = job->bytes + job->results + index * BEAT;
-  return word[1] | (size_t)word[2] << 8 | (size_t)word[3] << 16;
+  return word_at(job->bytes + job->results + index * BEAT) >> 8;
 }
 
 static int run_part(const part* job, enum falcon_hls_core core,
@@ -67,7 +56,8 @@ static int run_part(const part* job, enum falcon_hls_core core,
   memset(job->bytes + job->results, 0xFF, job->count * BEAT);
   if (platform->flush) platform->flush(platform->context, job->bytes, job->used);
   job->device->last_cycles = 0;
-  const int result = falcon_hls_run(job->device, core, arguments, argument_count);
+  const enum latching latching = core == FALCON_HLS_VERIFY ? UNGUARDED : GUARDED;
+  const int result = falcon_hls_run_job(job->device, core, latching, arguments, argument_count);
   if (platform->invalidate) platform->invalidate(platform->context, job->bytes, job->used);
   return result;
 }
@@ -92,13 +82,6 @@ static int run_verify(const part* job, size_t key, size_t key_len, uint32_t flag
       ADDRESS(FALCON_HLS_VERIFY_RESULTS, base + job->results),
   };
   return run_part(job, FALCON_HLS_VERIFY, arguments, COUNT(arguments));
-}
-
-/* Whether the workspace may be written for a job of this core. */
-static int check_device(const falcon_hls_device* device, enum falcon_hls_core core) {
-  if (!device->platform.control[core]) return FALCON_HLS_NO_CORE;
-  if (device->stuck) return FALCON_HLS_STUCK;
-  return device->job.is_running ? FALCON_HLS_BUSY : FALCON_HLS_OK;
 }
 
 static int check_key(const void* key, size_t key_len, size_t longest) {
@@ -310,22 +293,41 @@ static int sign_part(falcon_hls_device* device, enum randomness randomness,
     result = vouch(&job, &check, signer, slots);
   }
 
+  for (size_t i = 0; i < count && result == FALCON_HLS_OK; ++i) {
+    if (status_of(&job, i) == FALCON_HLS_CORE_FAULT) result = FALCON_HLS_CORE_FAULT;
+    if (status_of(&job, i) != FALCON_HLS_OK) continue;
+    if (detail_of(&job, i) > SLOT || status_of(&check, i) != FALCON_HLS_OK)
+      result = FALCON_HLS_FAULT;
+  }
   for (size_t i = 0; i < count; ++i) {
     falcon_hls_sign_item* item = &items[i];
     const size_t length = detail_of(&job, i);
     item->result = first_failure(result, status_of(&job, i));
     if (item->result != FALCON_HLS_OK) continue;
-    if (length > SLOT || status_of(&check, i) != FALCON_HLS_OK) {
-      item->result = FALCON_HLS_FAULT;
-    } else if (length > item->signature_len) {
+    if (length > item->signature_len) {
       item->result = FALCON_HLS_OUTPUT_TOO_SMALL;
     } else {
       memcpy(item->signature, job.bytes + slots + i * SLOT, length);
-      item->signature_len = length;
+      item->result = SIGNED + (int)length;
     }
   }
   end_part(&check);
-  return result;
+  return falcon_hls_settle(device, signing_core(device), signer, result);
+}
+
+/* Gives the signed items their lengths or, after a fault, takes their signatures back. */
+static void conclude(falcon_hls_sign_item* items, size_t count, int failure) {
+  const int is_fault = failure == FALCON_HLS_FAULT || failure == FALCON_HLS_CORE_FAULT ||
+                       failure == FALCON_HLS_LATCHED || failure == FALCON_HLS_SELF_TEST_FAILED;
+  for (falcon_hls_sign_item* item = items; item != items + count; ++item) {
+    if (item->result >= SIGNED && is_fault) {
+      wipe(item->signature, (size_t)(item->result - SIGNED));
+    } else if (item->result >= SIGNED) {
+      item->signature_len = (size_t)(item->result - SIGNED);
+      item->result = FALCON_HLS_OK;
+    }
+    if (is_fault) item->result = failure;
+  }
 }
 
 static int check_signer(const falcon_hls_device* device, const falcon_hls_signer* signer) {
@@ -344,14 +346,16 @@ static int sign_many(falcon_hls_device* device, enum randomness randomness,
                      falcon_hls_sign_item* items, size_t count) {
   if (!signer || (count && !items)) return FALCON_HLS_NULL_BUFFER;
   int failure = check_signer(device, signer);
+  const size_t most = falcon_hls_most_signatures(signing_core(device));
   const size_t fixed =
       padded(signer->expanded_key_len) + (signer->public_key ? padded(signer->public_key_len) : 0);
   const size_t room = fixed < capacity(device) ? capacity(device) - fixed : 0;
   uint64_t cycles = 0;
   for (size_t next = 0; next < count;) {
     falcon_hls_sign_item* first = &items[next];
-    size_t taken = failure ? 0 : signable(first, count - next, room);
-    if (taken) failure = falcon_hls_hold_workspace(device);
+    size_t taken = failure ? 0 : signable(first, at_most(count - next, most), room);
+    if (taken) failure = falcon_hls_admit(device, signing_core(device), signer, taken);
+    if (taken && !failure) failure = falcon_hls_hold_workspace(device);
     if (failure) taken = 0;
     if (taken) {
       failure = sign_part(device, randomness, signer, format, first, taken);
@@ -362,6 +366,7 @@ static int sign_many(falcon_hls_device* device, enum randomness randomness,
     }
     next += taken ? taken : 1;
   }
+  if (count) conclude(items, count, failure);
   device->last_cycles = cycles;
   for (size_t i = 0; i < count; ++i) {
     if (items[i].result != FALCON_HLS_OK) return items[i].result;

@@ -81,6 +81,7 @@ def c_section() -> str:
         + _defines({"CORE_COUNT": len(DEFAULT_CORES)}),
         _enum("format", interface.FORMATS),
         _enum("status", [status.name for status in Status]),
+        _defines({f"CHECK_{check.name}": f"{check.value}U" for check in interface.Check}),
         _defines({name: f"{getattr(interface, name)}U" for name in LIMITS} | sizes),
         _defines({"WORKSPACE_BYTES": f"{SIZES[max(SIZES)].expanded_key + 8192}U"}),
         _defines({f"ONLINE_{name}": value for name, value in online.items()}),
@@ -139,6 +140,9 @@ def markdown_section() -> str:
         *cores,
         _table("The monitor", "offset register meaning", watch),
         _table("Statuses", "code name meaning", statuses),
+        "The detail of `CORE_FAULT` is the check that failed: "
+        + ", ".join(f"{check.value} `{check.name}`" for check in interface.Check)
+        + ".",
     ]
     return "\n" + "\n\n".join(tables) + "\n"
 

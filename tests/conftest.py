@@ -53,7 +53,8 @@ def backend(request):
 @pytest.fixture(scope="session")
 def device(backend, preset):
     """A Falcon on each backend, on which one call runs one core."""
-    with falcon_hls.Falcon(backend, preset=preset, verify_signatures=False) as opened:
+    options = {"preset": preset, "verify_signatures": False, "self_test": False}
+    with falcon_hls.Falcon(backend, **options) as opened:
         yield opened
 
 

@@ -42,6 +42,11 @@ static int finish(falcon_hls_device* device, int result) {
   return result == FALCON_HLS_OK ? 0 : -1;
 }
 
+int falcon_hls_nist_clear_fault(void) {
+  falcon_hls_device* device = falcon_hls_nist_acquire(0);
+  return device ? finish(device, falcon_hls_clear_fault(device)) : -1;
+}
+
 static int make_keys(const variant* kind, uint8_t* public_key, uint8_t* private_key) {
   uint8_t draws[2][SEED_BYTES];
   size_t public_len = kind->public_key_len;
@@ -94,8 +99,8 @@ static int sign_on(falcon_hls_device* device, const variant* kind, const uint8_t
   static uint8_t expanded[FALCON_HLS_EXPANDED_KEY_BYTES_1024];
   uint8_t public_key[FALCON_HLS_PUBLIC_KEY_BYTES_1024];
   falcon_hls_signer signer = {expanded, sizeof expanded, public_key, sizeof public_key};
-  int result = falcon_hls_expand(device, private_key, kind->private_key_len, expanded,
-                                 &signer.expanded_key_len, public_key, &signer.public_key_len);
+  int result = falcon_hls_expand_once(device, private_key, kind->private_key_len, expanded,
+                                      &signer.expanded_key_len, public_key, &signer.public_key_len);
   if (result == FALCON_HLS_OK) {
     result = DRIVER(sign)(device, &signer, message, message_len, nonce, seed, SEED_BYTES,
                           kind->format, signature, signature_len);

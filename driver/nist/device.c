@@ -113,7 +113,10 @@ void falcon_hls_nist_release(falcon_hls_device* released, int result) {
   if (result == FALCON_HLS_NO_VERIFIER) {
     complain("no verify core can check the signature: ",
              "add one, or set FALCON_HLS_ALLOW_UNCHECKED_SIGNATURES=1");
-  } else if (result < 0) {
+  } else if (result == FALCON_HLS_LATCHED) {
+    complain("the signer has had a fault, and signs no more until it has passed the self-test: ",
+             "run `falcon-hls clear-fault`, or call falcon_hls_nist_clear_fault");
+  } else if (result < 0 || result == FALCON_HLS_CORE_FAULT) {
     complain("the job failed: ", falcon_hls_result_name(result));
   }
   end_turn();

@@ -15,6 +15,9 @@ falcon_hls_device* falcon_hls_nist_acquire(size_t message_len);
 /* `result` is the driver's, of which NIST's API can only say -1. */
 void falcon_hls_nist_release(falcon_hls_device* device, int result);
 
+/* falcon_hls_clear_fault on that device. Returns 0, or -1. */
+int falcon_hls_nist_clear_fault(void);
+
 #ifdef __cplusplus
 }
 #endif

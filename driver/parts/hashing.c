@@ -42,7 +42,7 @@ static int run_part(falcon_hls_device* device, enum falcon_hls_core core,
   memcpy(place + state_len, hashing->held, held);
   if (size) memcpy(place + state_len + held, data, size);
   memcpy(staged(device, arguments, source) + verifies, hashing->nonce, sizeof hashing->nonce);
-  result = wait_for(device, launch(device, arguments, COUNT(arguments)));
+  result = wait_for(device, launch(device, UNGUARDED, arguments, COUNT(arguments)));
   if (result != FALCON_HLS_PART_TAKEN) return result < 0 ? result : FALCON_HLS_FAULT;
 
   hashing->has_state = 1;

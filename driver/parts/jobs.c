@@ -8,6 +8,12 @@ static void flush_workspace(const falcon_hls_platform* platform, size_t size) {
   if (platform->flush && size) platform->flush(platform->context, platform->workspace, size);
 }
 
+static void invalidate_workspace(const falcon_hls_platform* platform, size_t size) {
+  if (platform->invalidate && size) {
+    platform->invalidate(platform->context, platform->workspace, size);
+  }
+}
+
 static void wipe_workspace(const falcon_hls_platform* platform, size_t size) {
   memset(platform->workspace, 0, size);
   barrier();
@@ -76,11 +82,9 @@ static uint8_t* staged(const falcon_hls_device* device, const falcon_hls_argumen
 static int stage(falcon_hls_device* device, enum falcon_hls_core core,
                  const falcon_hls_argument* arguments, size_t argument_count) {
   const falcon_hls_platform* platform = &device->platform;
-  if ((unsigned)core >= FALCON_HLS_ALL_CORE_COUNT || !platform->control[core]) {
-    return FALCON_HLS_NO_CORE;
-  }
-  if (device->stuck) return FALCON_HLS_STUCK;
-  if (device->job.is_running) return FALCON_HLS_BUSY;
+  if ((unsigned)core >= FALCON_HLS_ALL_CORE_COUNT) return FALCON_HLS_NO_CORE;
+  int result = check_device(device, core);
+  if (result != FALCON_HLS_OK) return result;
   uint64_t used = 0;
   size_t fetched = 0;
   for (size_t i = 0; i < argument_count; ++i) {
@@ -91,7 +95,7 @@ static int stage(falcon_hls_device* device, enum falcon_hls_core core,
     used += bytes;
   }
   if (used > at_most(platform->workspace_size, INT32_MAX)) return FALCON_HLS_BAD_WORKSPACE;
-  const int result = falcon_hls_hold_workspace(device);
+  result = falcon_hls_hold_workspace(device);
   if (result != FALCON_HLS_OK) return result;
 
   uint8_t* next = (uint8_t*)platform->workspace;
@@ -100,7 +104,7 @@ static int stage(falcon_hls_device* device, enum falcon_hls_core core,
       memcpy(next, arguments[i].input, arguments[i].value);
     }
   }
-  const falcon_hls_job job = {0, core, fetched ? arguments : NULL, fetched, (size_t)used};
+  const falcon_hls_job job = {0, core, fetched ? arguments : NULL, fetched, (size_t)used, 0};
   device->job = job;
   return FALCON_HLS_OK;
 }
@@ -129,28 +133,32 @@ static void write_arguments(const core_port* port, const falcon_hls_argument* ar
 }
 
 /* Starts the staged job. Its core stays locked until the result has been read. */
-static int launch(falcon_hls_device* device, const falcon_hls_argument* arguments, size_t count) {
+static int launch(falcon_hls_device* device, enum latching latching,
+                  const falcon_hls_argument* arguments, size_t count) {
   const core_port port = port_of(&device->platform, (int)device->job.core);
   flush_workspace(&device->platform, device->job.workspace_used);
   const int result = take_core(&port);
   if (result != FALCON_HLS_OK) return end_job(device, result);
+  device->job.is_running = 1;
+  device->job.is_guarded = latching == GUARDED;
+  if (device->job.is_guarded && get(&port, port.monitor + FALCON_HLS_MONITOR_FAULT)) {
+    return end_job(device, FALCON_HLS_LATCHED);
+  }
   write_arguments(&port, arguments, count);
   start_core(&port);
-  device->job.is_running = 1;
   return FALCON_HLS_OK;
 }
 
 int falcon_hls_start(falcon_hls_device* device, enum falcon_hls_core core,
                      const falcon_hls_argument* arguments, size_t argument_count) {
   const int result = stage(device, core, arguments, argument_count);
-  return result == FALCON_HLS_OK ? launch(device, arguments, argument_count) : result;
+  return result == FALCON_HLS_OK ? launch(device, UNGUARDED, arguments, argument_count) : result;
 }
 
-static void fetch(const falcon_hls_platform* platform, const falcon_hls_argument* arguments,
-                  size_t count, size_t used) {
-  uint8_t* next = (uint8_t*)platform->workspace;
-  if (platform->invalidate && used) platform->invalidate(platform->context, next, used);
-  for (const falcon_hls_argument* argument = arguments; argument < arguments + count; ++argument) {
+static void fetch(const falcon_hls_device* device) {
+  const uint8_t* next = (const uint8_t*)device->platform.workspace;
+  for (size_t i = 0; i < device->job.argument_count; ++i) {
+    const falcon_hls_argument* argument = &device->job.arguments[i];
     if (argument->output) memcpy(argument->output, next, argument->value);
     next += footprint(argument);
   }
@@ -162,7 +170,8 @@ static int abandon_job(falcon_hls_device* device, int result) {
   return end_job(device, device->stuck ? FALCON_HLS_STUCK : result);
 }
 
-int falcon_hls_poll(falcon_hls_device* device) {
+/* After a status of the core, the job has yet to be ended, and its outputs are in the workspace. */
+static int poll_job(falcon_hls_device* device) {
   const falcon_hls_job* job = &device->job;
   if (!job->is_running) return FALCON_HLS_NO_JOB;
   const core_port port = port_of(&device->platform, (int)job->core);
@@ -176,9 +185,17 @@ int falcon_hls_poll(falcon_hls_device* device) {
   device->last_detail = word >> 8;
   device->last_cycles = job_cycles(&port);
   clear_part(&port);
-  if ((result == FALCON_HLS_OK || result == FALCON_HLS_PART_TAKEN) && job->argument_count) {
-    fetch(&device->platform, job->arguments, job->argument_count, job->workspace_used);
+  if (job->is_guarded && result == FALCON_HLS_CORE_FAULT) {
+    put_monitor(&port, FALCON_HLS_MONITOR_FAULT, 1);
   }
+  if (job->argument_count) invalidate_workspace(&device->platform, job->workspace_used);
+  return result;
+}
+
+int falcon_hls_poll(falcon_hls_device* device) {
+  const int result = poll_job(device);
+  if (result < 0) return result;
+  if (result == FALCON_HLS_OK || result == FALCON_HLS_PART_TAKEN) fetch(device);
   return end_job(device, result);
 }
 
@@ -194,7 +211,37 @@ static int wait_for(falcon_hls_device* device, int started) {
   return result;
 }
 
+int falcon_hls_run_job(falcon_hls_device* device, enum falcon_hls_core core, enum latching latching,
+                       const falcon_hls_argument* arguments, size_t argument_count) {
+  const int result = stage(device, core, arguments, argument_count);
+  if (result != FALCON_HLS_OK) return result;
+  return wait_for(device, launch(device, latching, arguments, argument_count));
+}
+
 int falcon_hls_run(falcon_hls_device* device, enum falcon_hls_core core,
                    const falcon_hls_argument* arguments, size_t argument_count) {
-  return wait_for(device, falcon_hls_start(device, core, arguments, argument_count));
+  return falcon_hls_run_job(device, core, UNGUARDED, arguments, argument_count);
+}
+
+/* For outputs that are kept, and that no other core can check before they are used. */
+static int run_twice(falcon_hls_device* device, enum falcon_hls_core core,
+                     const falcon_hls_argument* arguments, size_t argument_count) {
+  uint8_t digests[2][FALCON_HLS_KEY_DIGEST_BYTES];
+  uint32_t words[2];
+  int result = FALCON_HLS_OK;
+  for (int run = 0; run < 2; ++run) {
+    if (run) end_job(device, result);
+    result = falcon_hls_start(device, core, arguments, argument_count);
+    if (result != FALCON_HLS_OK) return result;
+    result = FALCON_HLS_BUSY;
+    while (result == FALCON_HLS_BUSY) result = poll_job(device);
+    if (result < 0) return result;
+    words[run] = device->last_return;
+    digest_key(device->platform.workspace, device->job.workspace_used, digests[run]);
+  }
+  if (words[0] != words[1] || !are_equal(digests[0], digests[1], sizeof digests[0])) {
+    result = FALCON_HLS_FAULT;
+  }
+  if (result == FALCON_HLS_OK) fetch(device);
+  return end_job(device, result);
 }

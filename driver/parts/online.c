@@ -7,7 +7,8 @@ static int draw_token(falcon_hls_device* device, const falcon_hls_token_entropy*
   const size_t prefix_len = sizeof FALCON_HLS_ONLINE_PREFIX - 1;
   uint8_t* public_key = token->certified_key + prefix_len;
   uint8_t private_key[FALCON_HLS_PRIVATE_KEY_BYTES_512];
-  size_t public_len = FALCON_HLS_PUBLIC_KEY_BYTES_512;
+  uint8_t derived[FALCON_HLS_PUBLIC_KEY_BYTES_512];
+  size_t public_len = sizeof derived;
   size_t private_len = sizeof private_key;
   memcpy(token->certified_key, FALCON_HLS_ONLINE_PREFIX, prefix_len);
   int result =
@@ -17,10 +18,14 @@ static int draw_token(falcon_hls_device* device, const falcon_hls_token_entropy*
       INPUT(FALCON_HLS_PRESIGN_PRIVATE_KEY, private_key, private_len),
       INPUT(FALCON_HLS_PRESIGN_SEED, entropy->mask_seed, sizeof entropy->mask_seed),
       OUTPUT(FALCON_HLS_PRESIGN_STATE, token->state, sizeof token->state),
-      OUTPUT(FALCON_HLS_PRESIGN_PUBLIC_KEY, public_key, public_len),
+      OUTPUT(FALCON_HLS_PRESIGN_PUBLIC_KEY, derived, sizeof derived),
   };
   if (result == FALCON_HLS_OK) {
-    result = falcon_hls_run(device, FALCON_HLS_PRESIGN, arguments, COUNT(arguments));
+    result = run_twice(device, FALCON_HLS_PRESIGN, arguments, COUNT(arguments));
+    if (result > 0 && result != FALCON_HLS_CORE_FAULT) result = FALCON_HLS_FAULT;
+    if (result == FALCON_HLS_OK && !are_equal(derived, public_key, sizeof derived)) {
+      result = FALCON_HLS_FAULT;
+    }
   }
   wipe(private_key, sizeof private_key);
   return result;
@@ -139,22 +144,25 @@ static int sign_online(falcon_hls_device* device, enum randomness randomness,
       OUTPUT(FALCON_HLS_SIGN_ONLINE_SIGNATURE, whole + FALCON_HLS_ONLINE_PART_OFFSET,
              FALCON_HLS_ONLINE_PART_SLOT_BYTES),
   };
-  result = falcon_hls_run(device, FALCON_HLS_SIGN_ONLINE, arguments, COUNT(arguments));
+  result = falcon_hls_run_job(device, FALCON_HLS_SIGN_ONLINE, GUARDED, arguments, COUNT(arguments));
   /* A core that was stopped may have written a signature. */
   const int was_stopped =
       result == FALCON_HLS_TIMEOUT || result == FALCON_HLS_BUS_ERROR || result == FALCON_HLS_STUCK;
   memcpy(whole, token->certified_key, sizeof token->certified_key);
-  if (result == FALCON_HLS_OK || was_stopped) wipe(token, sizeof *token);
+  if (result == FALCON_HLS_OK || result == FALCON_HLS_CORE_FAULT || was_stopped)
+    wipe(token, sizeof *token);
   if (result != FALCON_HLS_OK) return result;
 
   const size_t length = FALCON_HLS_ONLINE_PART_OFFSET + device->last_detail;
   if (length > FALCON_HLS_ONLINE_MAX_SIGNATURE_BYTES) {
-    result = FALCON_HLS_FAULT;
+    result = falcon_hls_settle(device, FALCON_HLS_SIGN_ONLINE, NULL, FALCON_HLS_FAULT);
   } else if (can_check(device, FALCON_HLS_VERIFY_ONLINE, public_key)) {
     const uint64_t signing_cycles = device->last_cycles;
     result = falcon_hls_verify_online(device, public_key, public_key_len, message, message_len,
                                       whole, length);
     device->last_cycles = signing_cycles;
+    /* A wrong public key, or a flawed token, fails at the certificate, and not with these. */
+    if (is_invalid(result)) latch(device, FALCON_HLS_SIGN_ONLINE);
     if (result > 0) result = FALCON_HLS_FAULT;
   }
   if (result == FALCON_HLS_OK) {

@@ -48,6 +48,12 @@ static void put(const core_port* port, uintptr_t address, uint32_t value) {
   }
 }
 
+/* The read sees to it that the write has arrived before the core's lock is dropped. */
+static void put_monitor(const core_port* port, uint32_t offset, uint32_t value) {
+  put(port, port->monitor + offset, value);
+  (void)get(port, port->monitor + offset);
+}
+
 static uint32_t monitor_status(const core_port* port) {
   return get(port, port->monitor + FALCON_HLS_MONITOR_STATUS);
 }

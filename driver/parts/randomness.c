@@ -22,7 +22,7 @@ static void absorb_long_key(shake256* sponge, const uint8_t* key, size_t key_len
   uint64_t sum = 0;
   uint64_t sum_of_sums = 0;
   for (const uint8_t* word = key; word < key + key_len / 4 * 4; word += 4) {
-    sum += word[0] | (uint32_t)word[1] << 8 | (uint32_t)word[2] << 16 | (uint32_t)word[3] << 24;
+    sum += word_at(word);
     sum_of_sums += sum;
   }
   shake256_absorb(sponge, key, HEDGED_KEY_BYTES - SUMS_BYTES);

@@ -9,7 +9,7 @@ const char* falcon_hls_result_name(int result) {
       "NULL_BUFFER",      "MISALIGNED",     "BAD_ADDRESS",    "BUSY",
       "NO_JOB",           "NO_VERIFIER",    "NO_PUBLIC_KEY",  "DEAD_SOURCE",
       "RESERVED_MESSAGE", "IN_USE",         "NO_LOCK",        "ENDED",
-      "KEY_CHANGED"};
+      "KEY_CHANGED",      "LATCHED",        "KEY_REFUSED",    "SELF_TEST_FAILED"};
   if (result >= 0 && (size_t)result < COUNT(statuses)) return statuses[result];
   if (result < 0 && result >= -(int)COUNT(errors)) return errors[-result - 1];
   return "UNKNOWN";

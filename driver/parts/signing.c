@@ -102,7 +102,7 @@ static int run_signer(falcon_hls_device* device, enum falcon_hls_core core, cons
   }
   fill_entropy(device, is_dyn ? DYN_FAMILY : TREE_FAMILY, staged_key, key_len, message, request,
                staged(device, arguments, FALCON_HLS_SIGN_DYN_ENTROPY));
-  return wait_for(device, launch(device, arguments, count));
+  return wait_for(device, launch(device, GUARDED, arguments, count));
 }
 
 /* Hands out the signer's fresh signature, if it fits and the verify core accepts it. */
@@ -124,7 +124,7 @@ static int release_signature(falcon_hls_device* device, const signing_request* r
     const int result = run_verifier(device, public_key, public_key_len, message,
                                     request->message_len, slot, length, request->part);
     device->last_cycles = signing_cycles;
-    if (result > 0 && result <= FALCON_HLS_BAD_SIGNATURE_PADDING) return FALCON_HLS_FAULT;
+    if (is_invalid(result)) return FALCON_HLS_FAULT;
     if (result != FALCON_HLS_OK) return result;
   }
   memcpy(signature, slot, length);
@@ -143,6 +143,7 @@ static int sign_expanded(falcon_hls_device* device, const falcon_hls_signer* sig
   if (result == FALCON_HLS_OK && !request->is_certificate) {
     result = require_check(device, FALCON_HLS_VERIFY, signer->public_key);
   }
+  if (result == FALCON_HLS_OK) result = falcon_hls_admit(device, core, signer, 1);
   if (result != FALCON_HLS_OK) return result;
   signer_outputs outputs;
   result =
@@ -152,7 +153,7 @@ static int sign_expanded(falcon_hls_device* device, const falcon_hls_signer* sig
                                signer->public_key_len, signature, signature_len);
   }
   wipe(&outputs, sizeof outputs);
-  return result;
+  return falcon_hls_settle(device, core, signer, result);
 }
 
 static int sign_encoded(falcon_hls_device* device, const void* private_key, size_t private_key_len,
@@ -161,15 +162,18 @@ static int sign_encoded(falcon_hls_device* device, const void* private_key, size
   signer_outputs outputs = {{0}, {0}};
   int result = first_failure(check_request(request, signature),
                              require_check(device, FALCON_HLS_VERIFY, outputs.public_key));
+  if (result == FALCON_HLS_OK) result = falcon_hls_admit(device, FALCON_HLS_SIGN_DYN, NULL, 1);
   if (result != FALCON_HLS_OK) return result;
   result = run_signer(device, FALCON_HLS_SIGN_DYN, private_key, private_key_len, request, &outputs);
   if (result == FALCON_HLS_OK) {
     result = release_signature(device, request, outputs.slot, outputs.public_key,
                                BY_DEGREE(degree_of(private_key_len), PUBLIC_KEY), signature,
                                signature_len);
+    /* The core made the public key, so the verifier's refusal of that is a fault too. */
+    if (result > 0 && result != FALCON_HLS_OUTPUT_TOO_SMALL) result = FALCON_HLS_FAULT;
   }
   wipe(&outputs, sizeof outputs);
-  return result;
+  return falcon_hls_settle(device, FALCON_HLS_SIGN_DYN, NULL, result);
 }
 
 int falcon_hls_sign(falcon_hls_device* device, const falcon_hls_signer* signer, const void* message,

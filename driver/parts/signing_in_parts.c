@@ -55,7 +55,10 @@ static int begin_signing(falcon_hls_device* device, falcon_hls_signing* signing,
                          enum falcon_hls_core core, const falcon_hls_signer* keys,
                          const signing_request* request) {
   if (!signing) return FALCON_HLS_NULL_BUFFER;
-  const int result = check_signing(device, core, keys, request);
+  int result = check_signing(device, core, keys, request);
+  if (result == FALCON_HLS_OK && !device->job.is_running) {
+    result = require_ready(device, core, core == FALCON_HLS_SIGN_DYN ? NULL : keys);
+  }
   if (end_signing(signing, result) != FALCON_HLS_OK) return result;
   signing->core = core;
   signing->keys = *keys;

@@ -8,6 +8,7 @@
 
 /* Core N has the windows 2 N + 2 and, for its monitor, 2 N + 3. */
 #define WINDOW_BYTES (4 * FALCON_HLS_CSIM_REGISTER_WORDS)
+#define TURNS 32 /* the monitor keeps five bits */
 
 static size_t core_at(uintptr_t address) { return address / WINDOW_BYTES / 2 - 1; }
 
@@ -17,7 +18,10 @@ static uint32_t read_register(void* context, uintptr_t address) {
   static const uint32_t versions[] = FALCON_HLS_INTERFACE_VERSIONS;
   const size_t core = core_at(address);
   const size_t offset = address % WINDOW_BYTES;
-  if (!is_monitor(address)) return ((falcon_hls_csim*)context)->cores[core].registers[offset / 4];
+  const falcon_hls_csim* system = (const falcon_hls_csim*)context;
+  if (!is_monitor(address)) return system->cores[core].registers[offset / 4];
+  if (offset == FALCON_HLS_MONITOR_FAULT) return system->cores[core].fault;
+  if (offset == FALCON_HLS_MONITOR_TURN) return system->cores[core].turn;
   if (offset == FALCON_HLS_MONITOR_MAGIC) return FALCON_HLS_MAGIC;
   if (offset == FALCON_HLS_MONITOR_VERSION) return versions[core];
   return offset == FALCON_HLS_MONITOR_CORE ? (uint32_t)core + 1 : 0;
@@ -25,9 +29,13 @@ static uint32_t read_register(void* context, uintptr_t address) {
 
 static void write_register(void* context, uintptr_t address, uint32_t value) {
   falcon_hls_csim* system = (falcon_hls_csim*)context;
-  if (is_monitor(address)) return;
   const size_t core = core_at(address);
   const size_t offset = address % WINDOW_BYTES;
+  if (is_monitor(address)) {
+    if (offset == FALCON_HLS_MONITOR_FAULT) system->cores[core].fault = value != FALCON_HLS_MAGIC;
+    if (offset == FALCON_HLS_MONITOR_TURN) system->cores[core].turn = value % TURNS;
+    return;
+  }
   uint32_t* registers = system->cores[core].registers;
   registers[offset / 4] = value;
   if (offset == FALCON_HLS_CONTROL && (value & FALCON_HLS_AP_START)) {

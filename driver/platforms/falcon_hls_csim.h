@@ -20,6 +20,8 @@ typedef struct {
     void* library;
     uint32_t (*run)(uint32_t* registers);
     uint32_t registers[FALCON_HLS_CSIM_REGISTER_WORDS];
+    uint32_t fault; /* the monitor's */
+    uint32_t turn;
   } cores[FALCON_HLS_ALL_CORE_COUNT];
 } falcon_hls_csim;
 

@@ -6,7 +6,7 @@ from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.formats.messages import Given
 from falcon_hls.formats.messages import one as one_message
-from falcon_hls.ops import keys, signing, verifying
+from falcon_hls.ops import faults, keys, pair_test, signing, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.online import scheme
 from falcon_hls.ops.online.store import TokenStore
@@ -25,16 +25,19 @@ class Falcon(Device):
 
     `check` compares every result with the C reference. `verify_signatures` has a verifying core
     accept each signature before it is returned; without that core, signing is refused.
+    It also has each new key pair sign and verify, and `expand` and `presign` run twice.
+    `self_test` says whether the signers' periodic self-test runs: by default it does, except
+    where a caller may watch each job, as on `rtl`.
     Other options, such as `preset` and `cores`, go to the backend.
     """
 
     def keygen(self, degree: int = 512, seed: Bytes | None = None) -> tuple[bytes, bytes]:
         """The encoded public and private key that SHAKE256(seed) leads to."""
-        return keys.generate(self, degree, seed)
+        return pair_test.generate(self, degree, seed)
 
     def expand(self, private_key: Bytes) -> ExpandedKey:
         """What signing needs of a private key. Expand once, and sign many times."""
-        return keys.expand(self, private_key)
+        return keys.expand(self, private_key, is_kept=True)
 
     def sign(
         self,
@@ -72,11 +75,18 @@ class Falcon(Device):
         format: str = "compressed",
         method: str = "tree",
     ) -> list[bytes | FalconError]:
-        """Sign with the key loaded once. An item that fails has its exception in its place.
+        """Sign with the key loaded once. A bad item has its exception in its place. A fault raises.
 
         The method "batch" gives the same bytes as "tree", from a core that signs many at once.
         """
         return signing.sign_many(self, key, messages, nonces, seeds, format, method)
+
+    def clear_fault(self) -> list[str]:
+        """Run the whole self-test on each signer that has had a fault, and let it sign again.
+
+        Returns those cores. One that fails stays latched, and FaultError is raised.
+        """
+        return faults.clear(self)
 
     def verify(self, public_key: Bytes, message: Given, signature: Bytes) -> bool:
         """A malformed signature is False. A malformed key raises FormatError."""

@@ -1,15 +1,13 @@
 /* One of the programs of test_sharing.py. It runs in a folder that stands in for /sys, /dev and
  * /run, and prints a letter for each verdict: right, wrong, or an error.
  *
- *   sharer copy|in-place
- *
- * Linked with --wrap=falcon_hls_open, so that every register access goes to the simulator, through
- * the socket that is its standard input. */
+ *   sharer copy|in-place */
 #define _DEFAULT_SOURCE
 #include <unistd.h>
 
 #include "falcon_hls_linux.h"
 #include "files.h"
+#include "simulated_registers.h"
 
 #define IMAGE_OFFSET FALCON_HLS_VERIFY_AT_WORKSPACE_BYTES
 
@@ -21,34 +19,6 @@ typedef struct {
 static falcon_hls_linux board;
 static falcon_hls_device device;
 static file key, signature, images[2];
-
-/* The first byte of a mapped page is its region's number, which is also the simulator's port. */
-static uint32_t access_register(uintptr_t address, uint32_t is_write, uint32_t value) {
-  const uintptr_t offset = address % (uintptr_t)sysconf(_SC_PAGESIZE);
-  const uint32_t request[] = {is_write, *(uint8_t*)(address - offset), (uint32_t)offset, value};
-  if (write(0, request, sizeof request) != sizeof request) exit(0);
-  if (read(0, &value, sizeof value) != sizeof value) exit(0);
-  return value;
-}
-
-static uint32_t read_register(void* context, uintptr_t address) {
-  (void)context;
-  return access_register(address, 0, 0);
-}
-
-static void write_register(void* context, uintptr_t address, uint32_t value) {
-  (void)context;
-  access_register(address, 1, value);
-}
-
-int __real_falcon_hls_open(falcon_hls_device* opened, const falcon_hls_platform* platform);
-
-int __wrap_falcon_hls_open(falcon_hls_device* opened, const falcon_hls_platform* platform) {
-  falcon_hls_platform simulated = *platform;
-  simulated.read = read_register;
-  simulated.write = write_register;
-  return __real_falcon_hls_open(opened, &simulated);
-}
 
 static void open_board(void) {
   if (falcon_hls_linux_open(&board, FALCON_HLS_LINUX_BUFFER, 0)) give_up("board", board.error);

@@ -46,15 +46,15 @@ class Buffer:
 class Board(Instances):
     name, preset = "board", "default"
 
-    def __init__(self, offset):
-        super().__init__(["verify"])
+    def __init__(self, offset, core="verify"):
+        super().__init__([core])
         with Path("dev/falcon_hls").open("r+b") as file:
             self.memory, self.offset = mmap.mmap(file.fileno(), 0), offset
         board_lock.PATH = Path("run/falcon-hls.lock")
-        self.verify = BoardBus("verify", (Window(0), Window(1)), board_lock.BoardLock(), 60)
+        self._buses = {core: BoardBus(core, (Window(0), Window(1)), board_lock.BoardLock(), 60)}
 
     def bus(self, core):
-        return self.verify
+        return self._buses[core]
 
     def allocate(self, size):
         self.offset += size

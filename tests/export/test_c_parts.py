@@ -192,6 +192,7 @@ def test_the_verifier_has_a_state_of_its_own(driver, method):
         assert context.raw.count(state) == 2
         context[find(context.raw, state)] = state[0] ^ 1
         assert finish(driver, context) == "FAULT"
+        assert (driver.call("clear_fault"), driver.open()) == ("OK", "OK")
 
 
 def test_a_signature_with_another_nonce_is_withheld(preset):

@@ -22,7 +22,8 @@ def record_1024():
 
 @pytest.fixture
 def csim(preset):
-    with Falcon("csim", preset=preset) as device:
+    """Every job on it is the test's own."""
+    with Falcon("csim", preset=preset, self_test=False) as device:
         yield device
 
 

@@ -95,9 +95,6 @@ def test_a_faulty_signature_is_withheld(csim, key, corrupt_output):
     corrupt_output(csim, "signature", 100)
     with pytest.raises(FaultError, match="withheld"):
         csim.sign(key, b"a")
-    first, second = csim.sign_many(key, [b"a", b"b"])
-    assert isinstance(first, FaultError)
-    assert reference.verify(key.public_key, b"b", second)
 
 
 @pytest.mark.parametrize("method", ["tree", "dyn", "batch"])

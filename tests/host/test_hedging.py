@@ -65,10 +65,10 @@ def test_no_nonce_comes_twice_in_a_process(csim, record, stuck):
 
 
 def test_a_damaged_copy_of_a_key_signs_another_point(csim, record, monkeypatch, stuck):
-    """With a last leaf that is a few per cent off, it still gives valid signatures."""
+    """With the last leaf's lowest bit flipped, it passes every check and gives valid signatures."""
     key = csim.expand(record.private_key)
     damaged = bytearray(key.tobytes())
-    damaged[-2] ^= 1
+    damaged[-8] ^= 1
     monkeypatch.setattr("falcon_hls.ops.hedging._calls", iter([0, 0]))
     first, second = (csim.sign(each, b"") for each in (key, ExpandedKey(damaged, key.public_key)))
     assert first[NONCE] != second[NONCE]

@@ -20,7 +20,6 @@ from falcon_hls import (
 )
 from falcon_hls.backends.csim import CsimBackend
 from falcon_hls.formats import envelope
-from falcon_hls.hardware.driver import Driver
 from falcon_hls.hardware.job import Job
 from falcon_hls.ops.hedging import Hedge
 from falcon_hls.ops.online.store import HEADER_BYTES
@@ -56,7 +55,7 @@ def test_each_step_runs_on_its_cores(csim, certifying, started, method, signers)
     public_key, key = certifying
     csim.check = True
     token = csim.presign(key.dumps(), method=method)
-    assert started == ["keygen", *signers, "verify", "presign"]
+    assert started == ["keygen", *signers, "verify", "presign", "presign"]
     started.clear()
     signature = csim.sign_online(token, b"message")
     assert started == ["sign_online", "verify_online"]
@@ -94,9 +93,9 @@ def test_every_seed_is_separate(csim, certifying, monkeypatch):
     assert csim.keygen(512, b"seed")[0] != csim.keygen_certifying(b"seed")[0]._encoded
     for seed in b"seed", None, None:
         csim.presign(certifying[1], seed)
-    assert len(set(seeds)) == len(seeds) == 2 + 3 * 4
+    assert len(set(seeds)) == len(seeds) - 3 == 2 * 3 + 3 * 4  # each mask is drawn twice
     csim.presign(certifying[1], b"seed", "dyn")
-    assert len(set(seeds)) == 2 + 3 * 4 + 2  # the same key and masks, and another certificate
+    assert len(set(seeds)) == 2 * 3 + 3 * 4 + 2  # the same key and masks, and another certificate
 
 
 @pytest.mark.parametrize("stored", [False, True])
@@ -204,13 +203,13 @@ def test_an_error_known_beforehand_spends_no_token(csim, store, oversized, only_
 
 
 def test_the_token_has_left_the_disk_when_the_core_starts(csim, store, monkeypatch):
-    sizes, run = [], Driver.run
+    sizes, start = [], Job.start
 
-    def noted(driver, core, /, **values):
+    def noted(job):
         sizes.append(store.path.stat().st_size)
-        return run(driver, core, **values)
+        start(job)
 
-    monkeypatch.setattr(Driver, "run", noted)
+    monkeypatch.setattr(Job, "start", noted)
     csim.sign_online(store, b"")
     assert sizes == [HEADER_BYTES] * 2
     with pytest.raises(TokenError, match="the token store is empty"):
@@ -234,7 +233,7 @@ def test_verify_online_stands_for_the_certificates_check(csim, certifying, only_
         csim.presign(certifying[1], method="dyn")
     only_cores(*making, "sign_online", "verify_online")
     csim.sign_online(csim.presign(certifying[1], method="dyn"), b"")
-    assert started == [*making, "sign_online", "verify_online"]
+    assert started == [*making, "presign", "sign_online", "verify_online"]
 
 
 def test_a_token_signs_unchecked_only_on_request(csim, token, only_cores, started):

@@ -28,6 +28,7 @@ from falcon_hls import (
 from falcon_hls.backends.csim import CsimBus
 from falcon_hls.formats import messages
 from falcon_hls.hardware import job
+from falcon_hls.hardware.latch import SigningJob
 from falcon_hls.ops import hedging, parts
 from falcon_hls.spec.cores import ARGUMENTS
 from host.test_signals import Watched, at_step, interrupt
@@ -84,7 +85,7 @@ def test_many_cuts(backend, preset, record_1024, method):
 @pytest.mark.parametrize("kind", [bytes, bytearray, io.BytesIO, Pipe])
 @pytest.mark.parametrize("check", [False, True])
 def test_a_long_message_goes_in_parts(csim, key, known, signature, started, kind, check):
-    with Falcon(csim.backend, check=check) as device:
+    with Falcon(csim.backend, check=check, self_test=False) as device:
         assert device.sign(key, kind(MESSAGE), *known) == signature
         assert started == ["sign_tree", "verify"] * (len(started) // 2)
         assert len(started) >= 12
@@ -142,13 +143,13 @@ def test_copies_give_one_signature_for_one_message(csim, record, size, method, m
 
 
 def test_copies_draw_unrelated_seeds_for_different_messages(csim, key, monkeypatch):
-    entropies, run = [], csim.driver.run
+    entropies, start = [], SigningJob.start
 
-    def noting(core, **values):
-        entropies.extend([values["entropy"]] if core == "sign_tree" else [])
-        return run(core, **values)
+    def noting(job):
+        entropies.append(job._values["entropy"])
+        start(job)
 
-    monkeypatch.setattr(csim.driver, "run", noting)
+    monkeypatch.setattr(SigningJob, "start", noting)
     first = csim.signer(key)
     texts = [b"", b"\0", MESSAGE, MESSAGE[:-1], b"\0" + MESSAGE[1:], MESSAGE + bytes(136)]
     for text in texts:

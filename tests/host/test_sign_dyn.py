@@ -90,6 +90,7 @@ def test_a_fault_is_withheld_and_check_names_it(csim, record, corrupt_output, ou
     corrupt_output(csim, output, 100)
     with pytest.raises(FaultError, match="withheld"):
         csim.sign(record.private_key, b"", method="dyn")
+    csim.backend.bus("sign_dyn").set_fault(False)
     csim.check = True
     with pytest.raises(MismatchError, match=f"the {output.replace('_', ' ')} .* at byte 100 "):
         csim.sign(record.private_key, b"", method="dyn")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from falcon_hls import BusyError, FaultError, FormatError, SetupError, SigningQueue, kat, reference
+from falcon_hls import BusyError, FormatError, SetupError, SigningQueue, kat, reference
 from falcon_hls.ops import signing
 
 NEVER = 3600
@@ -100,14 +100,13 @@ def test_a_full_queue_pushes_back_and_closing_loses_nothing(csim, key, batches):
     assert all(csim.verify_many(key.public_key, [b"held", b"a", b"b", b"c"], signatures))
 
 
-def test_a_failure_concerns_its_own_requests(csim, key, corrupt_output):
-    corrupt_output(csim, "signature", 100)
+def test_a_failure_concerns_its_own_requests(csim, key):
     with SigningQueue(csim, gather_seconds=NEVER) as queue:
-        bad_key, cancelled, faulty, good = (queue.submit(k, b"") for k in (b"bad", key, key, key))
+        bad_key, cancelled, good = (queue.submit(k, b"") for k in (b"bad", key, key))
         assert cancelled.cancel()
         with pytest.raises(TypeError, match="must be bytes"):
             queue.submit(key, "text")
-    assert (type(bad_key.exception(0)), type(faulty.exception(0))) == (FormatError, FaultError)
+    assert type(bad_key.exception(0)) is FormatError
     assert reference.verify(key.public_key, b"", good.result(0))
 
 

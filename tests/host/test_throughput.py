@@ -110,9 +110,9 @@ def test_the_host_takes_65536_items_through_both_cores(expanded, started):
 
 
 def test_a_faulty_signature_of_a_batch_is_withheld(csim, expanded, corrupt_output):
-    corrupt_output(csim, "signature", 1584 + 100)
-    released = csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")
-    assert [type(each) for each in released] == [bytes, FaultError, bytes]
+    corrupt_output(csim, "signature", 100)
+    with pytest.raises(FaultError, match="whole call is withheld"):
+        csim.sign_many(expanded, [b"a", b"b", b"c"], method="batch")
 
 
 def test_verifying_waits_for_no_key_generation(csim, record, monkeypatch):

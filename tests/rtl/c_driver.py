@@ -44,7 +44,7 @@ class Platform(ctypes.Structure):
 class Job(ctypes.Structure):
     _fields_ = (
         *(("is_running", c_int), ("core", c_int), ("arguments", c_void_p)),
-        *(("argument_count", c_size_t), ("workspace_used", c_size_t)),
+        *(("argument_count", c_size_t), ("workspace_used", c_size_t), ("is_guarded", c_int)),
     )
 
 
@@ -54,6 +54,8 @@ class Device(ctypes.Structure):
         *(("last_detail", c_uint32), ("allow_unchecked_signatures", c_int)),
         *(("stuck", c_int), ("job", Job), ("hedged_calls", c_uint64)),
         *(("workspace_holds", c_uint32), ("last_return", c_uint32)),
+        *(("allowances", c_uint32 * len(CORES)), ("refusals", c_uint32)),
+        ("refused_keys", ctypes.c_uint8 * 32 * 8),
     )
 
 
@@ -111,6 +113,7 @@ class Driver:
     """
 
     hedges = False
+    tests_itself = False  # so that every job is the test's own
 
     def __init__(self, library, system):
         self.library = library
@@ -147,7 +150,10 @@ class Driver:
         return self.call(name if self.hedges else f"{name}_known_answer", *arguments, rooms=rooms)
 
     def open(self):
-        return self.call("open", byref(self.platform))
+        result = self.call("open", byref(self.platform))
+        if not self.tests_itself:
+            self.device.allowances[:] = [1 << 31] * len(CORES)
+        return result
 
     def keygen(self, degree, seed):
         return self.draw("keygen", degree, *given(seed), rooms=(2000, 3000))

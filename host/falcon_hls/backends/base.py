@@ -6,7 +6,7 @@ invalidates and reads the outputs. If anything raises on the way, Ctrl-C include
 `recover` and `unlock`. Buses are used at the same time, each by one thread.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from falcon_hls.spec import instances
@@ -71,6 +71,14 @@ class Bus(Protocol):
     def recover(self) -> None:
         """Stop whatever the core is doing, and leave it idle and off the memory."""
 
+    def has_fault(self) -> bool:
+        """The core's latch, which all its users share and `recover` leaves as it is."""
+
+    def set_fault(self, is_latched: bool) -> None: ...
+
+    def take_turn(self) -> int:
+        """The self-test's next known answer, by a count that all the core's users share."""
+
 
 class Backend(Protocol):
     @property
@@ -84,6 +92,12 @@ class Backend(Protocol):
 
     def bus(self, core: str) -> Bus:
         """The same object on every call. The first may build the core, or raise SetupError."""
+
+    def is_in_use(self, core: str) -> bool:
+        """False for a core that is absent, or that a simulation has not needed yet."""
+
+    def is_watched(self, core: str) -> bool:
+        """Whether the caller may see, or aim a fault at, each job of the core."""
 
     def allocate(self, size: int) -> Buffer:
         """`size` is a positive multiple of 16."""
@@ -109,6 +123,8 @@ class UnsharedBus:
 class Instances:
     """The part of a backend that knows its cores."""
 
+    _buses: Mapping[str, object]
+
     def __init__(self, names: Iterable[str]) -> None:
         self.instance_names = tuple(names)
         self._by_core = {
@@ -121,6 +137,12 @@ class Instances:
 
     def has_core(self, core: str) -> bool:
         return bool(self.instances(core))
+
+    def is_in_use(self, core: str) -> bool:
+        return any(instance in self._buses for instance in self.instances(core))
+
+    def is_watched(self, core: str) -> bool:
+        return False
 
     def address_of(self, data: memoryview) -> int | None:
         return None

@@ -125,6 +125,7 @@ class BoardBackend(Instances):
     """
 
     name = "board"
+    _buses: dict[str, BoardBus]
 
     def __init__(
         self,

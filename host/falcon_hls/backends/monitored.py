@@ -15,6 +15,7 @@ _WIPE_CYCLES = 1_000_000
 # Looking up an enum's member takes about as long as a register's access.
 _STATUS, _RUNNING = int(Register.STATUS), int(Flag.RUNNING)
 _CYCLES_LOW, _CYCLES_HIGH = int(Register.CYCLES_LOW), int(Register.CYCLES_HIGH)
+_FAULT = int(Register.FAULT)
 _ERRORS = Flag.READ_ERROR | Flag.WRITE_ERROR
 
 
@@ -100,6 +101,18 @@ class MonitoredBus(UnsharedBus, abc.ABC):
         self._enable_interrupt()
         self._control.write(registers.CONTROL, registers.AP_START)
         self.wait(_WIPE_CYCLES)
+
+    def has_fault(self) -> bool:
+        return bool(self._monitor.read(_FAULT))
+
+    def set_fault(self, is_latched: bool) -> None:
+        self._monitor.write(_FAULT, 1 if is_latched else monitor.MAGIC)
+        self._monitor.read(_FAULT)  # so that it has arrived before the core's lock is dropped
+
+    def take_turn(self) -> int:
+        turn = self._monitor.read(Register.TURN)
+        self._monitor.write(Register.TURN, turn + 1)
+        return turn
 
     @property
     def stopping(self) -> bool:

@@ -75,6 +75,7 @@ class RtlBus(MonitoredBus):
         super().__init__(core, *self.windows)
         self._buffers = buffers
         self._admitted: list[int] = []
+        self.was_latched = False  # outlasts a reset of the whole simulator, and a fork
 
     def admit(self, regions: Sequence[Region]) -> None:
         from hlsflow.simulate import Access
@@ -90,6 +91,10 @@ class RtlBus(MonitoredBus):
     def wait(self, cycle_limit: int) -> None:
         super().wait(cycle_limit)
         self._withdraw()
+
+    def set_fault(self, is_latched: bool) -> None:
+        self.was_latched = is_latched
+        super().set_fault(is_latched)
 
     def _withdraw(self) -> None:
         while self._admitted:
@@ -107,6 +112,7 @@ class RtlBus(MonitoredBus):
         except BusError:
             pass  # the abandoned job failed while it drained
         self.simulator.reset()
+        self.set_fault(self.was_latched)
 
 
 class RtlBackend(Instances):
@@ -136,6 +142,7 @@ class RtlBackend(Instances):
         self._folder = verilog
         self._trace, self._probes = trace, probes
         self._buses: dict[str, RtlBus] = {}
+        self._latched_before_fork: set[str] = set()
         self._buffers: dict[int, RtlBuffer] = {}
         self._next_address = _FIRST_ADDRESS
         super().__init__(filter(self._has_verilog, names))
@@ -146,7 +153,15 @@ class RtlBackend(Instances):
     def start_afresh(self) -> None:
         """Another thread may have been inside a simulator, so it is neither used nor destroyed."""
         _inherited.extend(self._buses.values())
+        self._latched_before_fork -= self._buses.keys()
+        self._latched_before_fork |= {name for name, bus in self._buses.items() if bus.was_latched}
         self._buses = {}
+
+    def is_in_use(self, core: str) -> bool:
+        return super().is_in_use(core) or core in self._latched_before_fork
+
+    def is_watched(self, core: str) -> bool:
+        return True
 
     def _has_verilog(self, instance: str) -> bool:
         core = instances.core_of(instance)
@@ -173,6 +188,8 @@ class RtlBackend(Instances):
             simulator = simulate(self.design(kind), trace=self._trace, probes=self._probes)
             bus = RtlBus(kind, simulator, self._buffers)
             bus.check_identity("the simulated design")
+            if core in self._latched_before_fork:
+                bus.set_fault(True)
             self._buses[core] = bus
         return self._buses[core]
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "verify": "verify files: exit 0 if valid, 1 if invalid, 2 on an error",
     "presign": "fill a store with tokens for `sign --online` (experimental)",
     "tokens": "say how many tokens a store has left",
+    "clear-fault": "run the self-test on each signer that has had a fault, and let it sign again",
     "export": "write a public or private key for other software",
     "ip": "export a core, with its driver and its testbench, for your own system",
     "route": "place and route a core for an ECP5, and write a bitstream",

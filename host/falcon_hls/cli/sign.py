@@ -12,7 +12,7 @@ from falcon_hls.formats import diagnosis, outputs
 from falcon_hls.formats.files import STANDARD_STREAM
 from falcon_hls.ops import signing_key
 from falcon_hls.spec import online
-from falcon_hls.spec.errors import CoreError, FalconError, FormatError
+from falcon_hls.spec.errors import CoreError, FalconError, FaultError, FormatError, MismatchError
 from falcon_hls.spec.interface import FORMATS, NONCE_BYTES, SIGNATURE_SLOT_BYTES
 
 _FEWEST_BITS_A_COEFFICIENT = 9  # compressed: the sign, seven low bits and the stop bit
@@ -69,7 +69,8 @@ def run(args: argparse.Namespace) -> int:
     quiet = STANDARD_STREAM in names
     written, faulty, lost_output = 0, False, None
     with tracing.open_device(args, verify_signatures=args.verify_signatures) as device:
-        for position, signature in _signatures(signer, device, args.messages):
+        signatures = _signatures(signer, device, args.messages)
+        for position, signature in signatures if args.online else _unless_faulty(signatures):
             saved = False
             try:
                 if isinstance(signature, FalconError):
@@ -110,6 +111,21 @@ def _signatures(
             yield batch.position, signer.sign_long(device, batch.stream)
         except messages.ReadError as error:
             console.complain(error)
+
+
+def _unless_faulty(
+    signatures: Iterator[tuple[int, bytes | FalconError]],
+) -> Iterator[tuple[int, bytes | FalconError]]:
+    """A fault withholds all signatures of the run. Whatever else ends it keeps those made."""
+    held: list[tuple[int, bytes | FalconError]] = []
+    try:
+        held.extend(signatures)
+    except (FaultError, MismatchError):
+        raise
+    except BaseException:
+        yield from held
+        raise
+    yield from held
 
 
 def _require_matching_options(args: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ from falcon_hls.formats.messages import Stream
 from falcon_hls.formats.outputs import rehearse
 from falcon_hls.ops import keys, signer, signing_key
 from falcon_hls.ops.online.store import TokenStore
-from falcon_hls.spec.errors import CoreError, FalconError, FormatError, TokenError
+from falcon_hls.spec.errors import CoreError, FalconError, FaultError, FormatError, TokenError
 from falcon_hls.spec.online import MAX_SIGNATURE_BYTES
 
 
@@ -34,13 +34,15 @@ class Standard:
             return device.sign_many(self._key, messages, format=self._format, method=self._method)
 
     def sign_long(self, device: Falcon, message: Stream) -> bytes | FalconError:
-        """As in a batch, a signature that the core gets wrong does not stop the others."""
+        """As in a batch, a signature that does not come about stops no other. A fault does."""
         with io.about(self._name):
             self._expand(device)
             signing = device.signer(self._key, format=self._format, method=self._method)
             signing.update(message)
             try:
                 return signing.finish()
+            except FaultError:
+                raise
             except CoreError as error:
                 return error
 
@@ -48,7 +50,7 @@ class Standard:
         """Once for all messages."""
         if self._method == "tree" and not isinstance(self._key, ExpandedKey):
             signing_key.cores_for(device, self._method)
-            self._key = device.expand(self._key)
+            self._key = keys.expand(device, self._key)
 
 
 class Online:

@@ -2,7 +2,7 @@
 
 from falcon_hls.formats import envelope, lookalikes
 from falcon_hls.spec import interface
-from falcon_hls.spec.errors import CoreError, FalconError, FormatError
+from falcon_hls.spec.errors import CoreError, FalconError, FaultError, FormatError
 from falcon_hls.spec.interface import NONCE_BYTES, SIZES, Bytes, Status
 
 SIGNED_MESSAGE_HEADER = 0x20  # in NIST's `sm`, where a detached signature has 0x30
@@ -121,6 +121,8 @@ def error_for(core: str, status: Status, kind: str = "", key: Bytes = b"") -> Fa
         return FormatError(f"malformed public key: {problem}")
     if kind and status in _KEY_CONTENT_PROBLEMS:
         return FormatError(f"malformed {kind} key: {_KEY_CONTENT_PROBLEMS[status]}")
+    if status is Status.CORE_FAULT:
+        return FaultError(f"{core} has caught a fault, and its result is withheld")
     if status is Status.SIGNATURE_UNENCODABLE:
         return CoreError("a coefficient of the signature does not fit the format: sign again")
     return CoreError(f"{core} refused a job that the host had checked: status {status.name}")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from falcon_hls.backends import forking
-from falcon_hls.backends.base import Backend, Buffer
+from falcon_hls.backends.base import Backend, Buffer, Bus
 from falcon_hls.hardware.calls import Bell, Call
 from falcon_hls.hardware.job import Job, Result, StagedPart, Value, Values
 from falcon_hls.hardware.steps import SteppedJob
@@ -64,7 +64,7 @@ class Driver:
         return self._call(core, self._run, _job(core, values))
 
     def run_many(
-        self, core: str, starts: Iterable[Values], collect: Callable[[Result], None]
+        self, core: str, starts: Iterable[Values | Job], collect: Callable[[Result], None]
     ) -> int | None:
         """Run jobs on all instances of a core, and return the cycles of the busiest.
 
@@ -80,6 +80,10 @@ class Driver:
         parts they are free for others.
         """
         self._call(cores[0], self._run_parts, cores, parts, hashing)
+
+    def visit(self, core: str, action: Callable[[Bus], T]) -> list[T]:
+        """Do something on the bus of each instance in turn, between two of its jobs."""
+        return self._call(core, self._visit, core, action)
 
     def require(self, *cores: str) -> None:
         """Raise now if the device is closed, or lacks one of these cores."""
@@ -129,7 +133,11 @@ class Driver:
         return result
 
     def _run_many(
-        self, call: Call, core: str, starts: Iterable[Values], collect: Callable[[Result], None]
+        self,
+        call: Call,
+        core: str,
+        starts: Iterable[Values | Job],
+        collect: Callable[[Result], None],
     ) -> int | None:
         cycles: Counter[str | None] = Counter()
         jobs: deque[Job] = deque()
@@ -138,7 +146,7 @@ class Driver:
             while jobs and jobs[0].is_done:
                 job = jobs.popleft()
                 result = job.result()
-                cycles[job.instance] += result.cycles or 0
+                cycles[job.instance] += (result.cycles or 0) * job.is_counted
                 self._end(job)
                 call.is_collecting = True
                 collect(result)
@@ -146,7 +154,7 @@ class Driver:
 
         for values in starts:
             running = deque(job for job in jobs if not job.is_done)
-            jobs.append(job := _job(core, values))
+            jobs.append(job := values if isinstance(values, Job) else _job(core, values))
             if running:
                 self._enlist(call, job)
                 self._load(job)
@@ -187,6 +195,16 @@ class Driver:
                 self._start(job)
                 running.append((job, staged))
         collect()
+
+    def _visit(self, call: Call, core: str, action: Callable[[Bus], T]) -> list[T]:
+        found = []
+        for instance in self.instances(core):
+            job = Job(core, {})
+            job.wanted_instance = instance
+            self._take_instance(call, job)
+            found.append(action(job.bus))
+            self._end(job)
+        return found
 
     def _reserve(self, call: Call, job: Job, room: int) -> None:
         self._take_instance(call, job)
@@ -245,7 +263,7 @@ class Driver:
         with self._lock:
             self._enlist(call, job)
             if len(self._jobs) == 1:
-                job.instance = self.instances(job.core)[0]
+                job.instance = job.wanted_instance or self.instances(job.core)[0]
             elif instance := self._free_instance(job):
                 job.instance = instance
                 self._changed.ring()
@@ -262,7 +280,7 @@ class Driver:
                     return None
                 taken.append(other.instance)
         for instance in self.instances(job.core):
-            if instance not in taken:
+            if instance not in taken and job.wanted_instance in (None, instance):
                 return instance
         return None
 

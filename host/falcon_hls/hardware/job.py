@@ -71,10 +71,12 @@ class Job:
     """The driver gives it a workspace and an instance of its core."""
 
     workspace: Workspace | None = None
+    wanted_instance: str | None = None  # None for any
     instance: str | None = None
     bus: Bus
     has_bus = False
     is_done = False  # it needs its instance no more
+    is_counted = True  # among the cycles of its call
 
     def __init__(self, core: str, values: Values) -> None:
         self.core = core

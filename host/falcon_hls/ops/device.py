@@ -1,13 +1,17 @@
 """An open backend with its driver and options: what the operations of the API work on."""
 
 import threading
+import weakref
+from collections import Counter
 from typing import Any, TypeVar
 
 from falcon_hls import reference
 from falcon_hls.backends import default_backend, open_backend
 from falcon_hls.backends.base import Backend
+from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.hardware.driver import Driver
 from falcon_hls.spec.errors import SetupError
+from falcon_hls.spec.self_test import INTERVAL
 
 _Device = TypeVar("_Device", bound="Device")
 
@@ -21,6 +25,20 @@ class LastCall(threading.local):
             self.cycles = (self.cycles or 0) + cycles
 
 
+class FaultRecord:
+    """What one device knows of each signer. The latch itself is in the core's monitor."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.unlatched: set[str] = set()  # whose fault has not reached the monitors
+        self.refused_keys: weakref.WeakSet[ExpandedKey] = weakref.WeakSet()
+        self.allowances: Counter[str] = Counter()  # signatures, or waves, until the next self-test
+        self.turns: dict[str, int] = {}
+
+    def renew(self, core: str) -> None:
+        self.allowances[core] = INTERVAL
+
+
 class Device:
     def __init__(
         self,
@@ -28,6 +46,7 @@ class Device:
         *,
         check: bool = False,
         verify_signatures: bool | None = True,
+        self_test: bool | None = None,
         **options: Any,
     ) -> None:
         if check:
@@ -41,7 +60,9 @@ class Device:
         self.preset: str = getattr(backend, "preset", options.get("preset", "default"))
         self.check = check
         self.verify_signatures = verify_signatures
+        self.self_test = self_test
         self.last = LastCall()
+        self.faults = FaultRecord()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(backend={self.backend.name!r})"
@@ -73,6 +94,10 @@ class Device:
     @verify_signatures.setter
     def verify_signatures(self, wanted: bool | None) -> None:
         self._verify_signatures = wanted is None or bool(wanted)
+
+    def tests_itself(self, core: str) -> bool:
+        """By default, no self-test comes between a caller and the job that it watches."""
+        return not self.backend.is_watched(core) if self.self_test is None else self.self_test
 
     def verifier_among(self, *cores: str) -> str | None:
         """The first of these that is present, or None if the caller wants no verification."""

@@ -1,12 +1,15 @@
 """Makes and expands standard keys, on `keygen` and `expand_sk`."""
 
+import functools
+import hmac
 from typing import Any
 
 from falcon_hls import checking
 from falcon_hls.formats import arguments, diagnosis, envelope, key_pair
 from falcon_hls.formats.expanded_key import ExpandedKey
+from falcon_hls.hardware.job import Result, Value
 from falcon_hls.ops.device import Device
-from falcon_hls.spec.errors import CoreError, FormatError
+from falcon_hls.spec.errors import CoreError, FaultError, FormatError
 from falcon_hls.spec.interface import SIZES, Bytes, Status
 
 LARGEST = SIZES[max(SIZES)]
@@ -51,10 +54,23 @@ def generate(device: Device, degree: int, seed: Bytes | None) -> tuple[bytes, by
     return keys
 
 
-def expand(device: Device, private_key: Bytes) -> ExpandedKey:
+def run_twice(device: Device, core: str, **values: Value) -> Result:
+    """For a result that is kept, and that no other core can check before it is used."""
+    result = device.driver.run(core, **values)
+    if device.verify_signatures:
+        again = device.driver.run(core, **values)
+        same = [hmac.compare_digest(again.outputs[n], data) for n, data in result.outputs.items()]
+        if (again.status, again.detail) != (result.status, result.detail) or not all(same):
+            raise FaultError(f"{core} gave two different results for one job, so both are withheld")
+    return result
+
+
+def expand(device: Device, private_key: Bytes, *, is_kept: bool = False) -> ExpandedKey:
+    """A key that only signs now needs no second run: the signer and the verifier check it."""
     device.last.cycles = None
     private_key = standard("private", private_key)
-    result = device.driver.run(
+    run = functools.partial(run_twice, device) if is_kept else device.driver.run
+    result = run(
         "expand_sk",
         private_key=arguments.cut(private_key),
         expanded_key=LARGEST.expanded_key,

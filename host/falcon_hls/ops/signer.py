@@ -3,7 +3,8 @@
 from falcon_hls.formats import arguments, diagnosis, messages
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.formats.messages import Given, Stream
-from falcon_hls.ops import hedging, signing, verifier, verifying
+from falcon_hls.hardware.job import Result
+from falcon_hls.ops import faults, guard, hedging, signing, verifier, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.parts import Gathered, Hashed, InParts
 from falcon_hls.ops.signing_key import METHODS, SigningKey
@@ -70,6 +71,8 @@ class Signer(InParts):
         self._key = SigningKey.own_copy(device, key, method, format)
         cores = (self._key.core, checker) if checker else (self._key.core,)
         device.driver.require(*cores)
+        faults.require_none(device, self._key.core)
+        guard.require_ready(device, self._key)
         self._hedge: hedging.Hedge | hedging.PartsHedge
         if obstacle := obstacle_to_parts(device, method):
             self._hedge = self._key.hedge(hedging.Hedge)
@@ -105,9 +108,18 @@ class Signer(InParts):
             message.absorb_whole_blocks()
             entropy = self._hedge.entropy(message.states[key.core], bytes(message.rest))
         values = {**key.values(), **message.last_part(key.core)}
-        result = self._device.driver.run(
-            key.core, entropy=entropy, signature=SIGNATURE_SLOT_BYTES, **values
-        )
+        values |= {"entropy": entropy, "signature": SIGNATURE_SLOT_BYTES}
+        signed: list[bytes] = []
+
+        def collect(result: Result) -> None:
+            signed.append(self._release(result, message, entropy))
+
+        cycles = guard.run(self._device, key, [1], iter([values]), collect)
+        self._device.last.cycles = message.cycles + (cycles or 0) or None
+        return signed[0]
+
+    def _release(self, result: Result, message: Hashed, entropy: bytes) -> bytes:
+        key = self._key
         if result.status is not Status.OK:
             key.refuse_if_bad(result.status)
             raise diagnosis.error_for(key.core, result.status)
@@ -115,8 +127,7 @@ class Signer(InParts):
         if message.by_the_reference:
             key.check(message.by_the_reference, entropy, signature)
         if self._verifies and not self._is_valid(public_key, message, signature):
-            raise key.fault()
-        self._device.last.cycles = message.cycles + (result.cycles or 0) or None
+            raise guard.InvalidSignatureError
         return signature
 
     def _is_valid(self, public_key: bytes, message: Hashed, signature: bytes) -> bool:

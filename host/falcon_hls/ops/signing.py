@@ -7,13 +7,14 @@ from typing import cast
 from falcon_hls.formats import arguments, diagnosis, messages
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.formats.messages import Given, LongMessage, Message
-from falcon_hls.hardware import batch
+from falcon_hls.hardware import batch, latch
 from falcon_hls.hardware.job import Result, Values, split_result
-from falcon_hls.ops import hedging, verifying
+from falcon_hls.ops import guard, hedging, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.signing_key import SigningKey
 from falcon_hls.spec.errors import FalconError, FormatError
-from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, Bytes
+from falcon_hls.spec.interface import FORMATS, SIGNATURE_SLOT_BYTES, Bytes, Status
+from falcon_hls.spec.self_test import INTERVAL
 
 
 def sign_many(
@@ -64,6 +65,9 @@ class _HedgedMessage(LongMessage):
         self._message.copy_to(target)
         self.entropy[:] = self._derive(target)
 
+    def has_changed(self) -> bool:
+        return self._derive(bytes(self._message)) != self.entropy
+
 
 def _with_entropies(
     hedge: hedging.Hedge, first: int, items: Sequence[Message], known: Mapping[int, bytes]
@@ -92,40 +96,58 @@ class Signing:
         self, items: Sequence[Message], known: Mapping[int, bytes]
     ) -> tuple[list[bytes | FalconError], int | None]:
         """Each part is verified while the core signs the next. Entropy not `known` is hedged."""
-        driver = self._device.driver
-        to_collect: deque[tuple[Sequence[Message], Sequence[Bytes]]] = deque()
+        to_collect: deque[tuple[Sequence[Message], Sequence[Bytes], Message]] = deque()
         signed: list[bytes | FalconError] = []
         common, hedge = self._key.values(), self._key.hedge(hedging.Hedge)
 
         def start(part: slice) -> Values:
             loaded, entropies = _with_entropies(hedge, part.start, items[part], known)
-            to_collect.append((items[part], entropies))
+            to_collect.append((items[part], entropies, loaded[0]))
             room = {"signature": len(loaded) * SIGNATURE_SLOT_BYTES}
             return {**common, **room, **batch.arguments(loaded, "entropy", entropies)}
 
         def collect(result: Result) -> None:
             signed.extend(self._release(result, *to_collect.popleft()))
 
-        parts = batch.parts(items, len(driver.instances(self._core)))
-        return signed, driver.run_many(self._core, map(start, parts), collect)
+        parts = self._parts(items)
+        counts = [part.stop - part.start for part in parts]
+        return signed, guard.run(self._device, self._key, counts, map(start, parts), collect)
+
+    def _parts(self, items: Sequence[Message]) -> list[slice]:
+        """None is longer than the interval between two self-tests."""
+        parts = batch.parts(items, len(self._device.driver.instances(self._core)), self._core)
+        if self._core == "sign_batch":
+            return list(parts)
+        return [
+            slice(first, min(first + INTERVAL, part.stop))
+            for part in parts
+            for first in range(part.start, part.stop, INTERVAL)
+        ]
 
     def _release(
-        self, result: Result, items: Sequence[Message], entropies: Sequence[Bytes]
+        self, result: Result, items: Sequence[Message], entropies: Sequence[Bytes], first: Message
     ) -> list[bytes | FalconError]:
         words, slots = batch.results(result, len(items)), result.outputs["signature"]
         starts = range(0, len(slots), SIGNATURE_SLOT_BYTES)
         signatures = [slots[at : at + (word >> 8)] for at, word in zip(starts, words, strict=True)]
         errors: dict[int, FalconError] = {}
         for index in batch.failed(words):
-            status = split_result(words[index])[0]
+            status, detail = split_result(words[index])
+            if status is Status.CORE_FAULT:
+                raise latch.caught(self._core, detail)
             self._key.refuse_if_bad(status)
             errors[index], signatures[index] = diagnosis.error_for(self._core, status), b""
         if len(errors) < len(items):
             public_key = self._key.public(result)
-            if self._device.check:
-                self._check(items, entropies, signatures)
-            if self._verifies:
-                errors = self._faults(public_key, items, signatures) | errors
+            try:
+                if self._device.check:
+                    self._check(items, entropies, signatures)
+                if self._verifies and self._invalid(public_key, items, signatures) - errors.keys():
+                    raise guard.InvalidSignatureError
+            except latch.NewFaultError:
+                if isinstance(first, _HedgedMessage) and first.has_changed():
+                    return [FormatError("the message changed while it was signed")]
+                raise
         released: list[bytes | FalconError] = [*signatures]
         for index, error in errors.items():
             released[index] = error
@@ -138,13 +160,12 @@ class Signing:
             if signature:
                 self._key.check(bytes(message), entropy, signature)
 
-    def _faults(
+    def _invalid(
         self, public_key: bytes, items: Sequence[Message], signatures: Sequence[bytes]
-    ) -> dict[int, FalconError]:
+    ) -> set[int]:
         try:
-            invalid = batch.failed(verifying.run(self._device, public_key, items, signatures)[0])
+            return set(batch.failed(verifying.run(self._device, public_key, items, signatures)[0]))
         except FormatError:
             if self._key.is_expanded:
                 raise
-            invalid = list(range(len(items)))  # the core made this public key
-        return {index: self._key.fault() for index in invalid}
+            return set(range(len(items)))  # the core made this public key

@@ -1,15 +1,18 @@
 """A key as one of the three signers takes it, and what that core's answers say about it."""
 
+import contextlib
 import weakref
+from collections.abc import Iterator
 from typing import TypeVar
 
 from falcon_hls import checking, reference
 from falcon_hls.formats import arguments, diagnosis, envelope, key_pair
 from falcon_hls.formats.expanded_key import ExpandedKey
 from falcon_hls.hardware.job import Result, Values
+from falcon_hls.hardware.latch import NewFaultError
 from falcon_hls.ops import hedging, keys
 from falcon_hls.ops.device import Device
-from falcon_hls.spec.errors import CoreError, FaultError, FormatError, SetupError
+from falcon_hls.spec.errors import FormatError, MismatchError, SetupError
 from falcon_hls.spec.interface import FORMATS, SIZES, Bytes, Status
 
 METHODS = ("tree", "dyn", "batch")
@@ -58,6 +61,9 @@ class SigningKey:
         self._is_borrowed = self._key is key
         self.core = f"sign_{method}"
         self.is_expanded = isinstance(self._key, ExpandedKey)
+        # A fault counts against this object, also where a copy of it has signed.
+        self.origin = self._key if isinstance(self._key, ExpandedKey) else None
+        self.last_public_key = self.origin.public_key if self.origin else b""
 
     @classmethod
     def own_copy(
@@ -113,24 +119,29 @@ class SigningKey:
         written = result.outputs["public_key"]
         degree = 1 << (written[0] & 0x0F)
         if degree not in SIZES:
-            raise CoreError(f"sign_dyn reports the degree {degree}")
+            raise NewFaultError(f"sign_dyn reports the degree {degree}")
         public_key = written[: SIZES[degree].public_key]
         if self._checks:
-            checking.public_key(bytes(self._key), public_key)
+            with _as_a_fault():
+                checking.public_key(bytes(self._key), public_key)
         key_pair.require_match(self._key, public_key)
+        self.last_public_key = public_key
         return public_key
 
     def check(self, message: reference.Message, entropy: Bytes, signature: bytes) -> None:
         """Compares a signature with the C reference's."""
         key = self._key.tobytes() if isinstance(self._key, ExpandedKey) else bytes(self._key)
         method = "tree" if self.is_expanded else "dyn"
-        checking.sign(key, message, bytes(entropy), self._format, method, signature)
+        with _as_a_fault():
+            checking.sign(key, message, bytes(entropy), self._format, method, signature)
 
-    def fault(self) -> FaultError:
-        return FaultError(
-            "a fresh signature failed verification and was withheld, since it could give away the "
-            f"key: the signer is faulty{', or the expanded key is corrupt' * self.is_expanded}"
-        )
+
+@contextlib.contextmanager
+def _as_a_fault() -> Iterator[None]:
+    try:
+        yield
+    except MismatchError as error:
+        raise NewFaultError(str(error)) from error
 
 
 def _wipe(key: ExpandedKey | Bytes) -> None:

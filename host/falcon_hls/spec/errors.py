@@ -18,7 +18,7 @@ class BusyError(FalconError, TimeoutError):
 
 
 class CoreError(FalconError, RuntimeError):
-    """A core did not do its job. The next call starts afresh."""
+    """A core did not do its job. But for a signer's fault, the next call starts afresh."""
 
 
 class CoreTimeoutError(CoreError, TimeoutError):
@@ -30,7 +30,7 @@ class BusError(CoreError):
 
 
 class FaultError(CoreError):
-    """A fresh signature failed verification, and was withheld."""
+    """A result failed a check and was withheld, or an earlier fault forbids signing."""
 
 
 class TokenError(FalconError, RuntimeError):

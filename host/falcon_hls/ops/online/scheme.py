@@ -10,7 +10,9 @@ from falcon_hls import checking
 from falcon_hls.formats import arguments, certifying, diagnosis, messages
 from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
 from falcon_hls.formats.messages import Given, Message
-from falcon_hls.ops import hedging, keys, signing, signing_key, verifying
+from falcon_hls.hardware import latch
+from falcon_hls.hardware.job import Result, Values
+from falcon_hls.ops import faults, hedging, keys, pair_test, signing, signing_key, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.online import rejection
 from falcon_hls.ops.online.store import TokenStore
@@ -23,6 +25,7 @@ from falcon_hls.spec.interface import NONCE_BYTES, TOKEN_STATE_BYTES, Bytes, Sta
 # The core writes nothing with these, so another nonce still makes the token's only signature.
 _TRY_ANOTHER_NONCE = Status.SIGNATURE_NOT_SHORT, Status.SIGNATURE_UNENCODABLE
 _NONCES_TRIED = 8
+_FLAWS_OF_A_TOKEN = Status.BAD_ONLINE_PREFIX, Status.BAD_CERTIFICATE, Status.BAD_EPHEMERAL_KEY
 _CERTIFICATE_VERIFIERS = *verifying.CORES, "verify_online"
 
 
@@ -31,7 +34,8 @@ def generate(
 ) -> tuple[CertifyingPublicKey, CertifyingKey]:
     device.last.cycles = device.last.candidates = None
     certifying.require_degree(degree)
-    public, private = keys.generate(device, degree, _derive("certifying key", arguments.seed(seed)))
+    own_seed = _derive("certifying key", arguments.seed(seed))
+    public, private = pair_test.generate(device, degree, own_seed)
     public_key = CertifyingPublicKey(public)
     return public_key, CertifyingKey(public_key, private)
 
@@ -40,6 +44,7 @@ def reserve_presign(device: Device, method: str) -> None:
     """Raise, before the slow key generation, if a core is missing."""
     device.verifier_among(*_CERTIFICATE_VERIFIERS)
     device.driver.reserve("keygen", *signing_key.cores_for(device, method), "presign")
+    faults.require_none(device, f"sign_{method}")
 
 
 def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, method: str) -> Token:
@@ -71,7 +76,8 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
     if isinstance(certificate, FalconError):
         raise certificate
 
-    result = device.driver.run(
+    result = keys.run_twice(
+        device,
         "presign",
         private_key=private,
         seed=_derive("masks", secret),
@@ -80,7 +86,10 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
     )
     device.last.cycles = result.cycles
     if result.status is not Status.OK:
-        raise diagnosis.error_for("presign", result.status)
+        raise FaultError(
+            f"presign gives {result.status.name} for a new key, so the token is withheld: "
+            "it or keygen has had a fault"
+        )
     if result.outputs["public_key"] != public:
         raise FaultError("keygen and presign disagree on the ephemeral key: one of them is faulty")
     return Token(key.public_key, bytearray(certified + certificate) + result.outputs["state"])
@@ -98,21 +107,34 @@ def sign(device: Device, tokens: Token | TokenStore, message: Given, nonce: Byte
     verify = device.verifier_among("verify_online")
     cores = ["sign_online", "verify_online"] if verify else ["sign_online"]
     device.driver.reserve(*cores, message=len(content))
+    faults.require_none(device, "sign_online")
 
     token = tokens.take() if isinstance(tokens, TokenStore) else tokens
+    try:
+        return _spend(device, token, content, known_nonce, verifies=bool(verify))
+    except latch.NewFaultError as fault:
+        faults.latch(device, "sign_online")
+        raise FaultError(f"{faults.withheld('sign_online', fault)}. The token is spent") from None
+
+
+def _spend(
+    device: Device, token: Token, message: Message, known_nonce: bytes | None, *, verifies: bool
+) -> bytes:
     secret = token._spend()
     try:
         state = memoryview(secret)[format.ONLINE_PART_OFFSET :]
         signature = bytes(secret[: format.ONLINE_PART_OFFSET])
-        signature += _online_part(device, state, content, known_nonce)
+        signature += _online_part(device, state, message, known_nonce)
     finally:
         wipe(secret)
-    if verify and not _verify(device, token.public_key, content, signature)[0]:
+    if not verifies or (verdict := _verify(device, token.public_key, message, signature)[0]):
+        return signature
+    if verdict.status in _FLAWS_OF_A_TOKEN:
         raise FaultError(
-            "a fresh online signature failed verification and was withheld: a core is faulty, or "
-            "was when it made the token. The token is spent"
+            "a fresh online signature was withheld, since its certificate is invalid: a core was "
+            "faulty when it made the token. The token is spent"
         )
-    return signature
+    raise latch.NewFaultError("a fresh online signature has failed verification")
 
 
 def verdicts(
@@ -151,14 +173,12 @@ def _online_part(
 ) -> bytes:
     hedge = hedging.Hedge(state, hedging.Family.ONLINE)
     nonces = [known_nonce] if known_nonce else map(hedge.nonce, range(_NONCES_TRIED))
+    common: Values = {"state": state, "signature": format.ONLINE_PART_SLOT_BYTES}
+    results: list[Result] = []
     for nonce in nonces:
-        result = device.driver.run(
-            "sign_online",
-            state=state,
-            message=message,
-            nonce=nonce,
-            signature=format.ONLINE_PART_SLOT_BYTES,
-        )
+        job = latch.SigningJob("sign_online", {**common, "message": message, "nonce": nonce})
+        device.driver.run_many("sign_online", [job], results.append)
+        result = results.pop()
         device.last.add(result.cycles)
         if result.status is Status.OK:
             return result.outputs["signature"][: result.detail]
