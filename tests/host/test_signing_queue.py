@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import subprocess
 import sys
 import threading
@@ -6,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from falcon_hls import BusyError, FormatError, SetupError, SigningQueue, kat, reference
+from falcon_hls import BusyError, FaultError, FormatError, SetupError, SigningQueue, kat, reference
+from falcon_hls.hardware import job
 from falcon_hls.ops import signing
 
 NEVER = 3600
@@ -108,6 +110,31 @@ def test_a_failure_concerns_its_own_requests(csim, key):
             queue.submit(key, "text")
     assert type(bad_key.exception(0)) is FormatError
     assert reference.verify(key.public_key, b"", good.result(0))
+
+
+def test_a_fault_fails_its_batch_and_all_until_it_is_cleared(csim, key, record, monkeypatch):
+    fetch, starts = job.fetch, itertools.count()
+
+    def faulty_in_the_second_batch(name, *place):
+        data = bytearray(fetch(name, *place))
+        if name == "signature" and next(starts) == 1:
+            data[100] ^= 1
+        return bytes(data)
+
+    other = csim.expand(kat.records(512)[1].private_key)
+    csim.self_test = False
+    monkeypatch.setattr(job, "fetch", faulty_in_the_second_batch)
+    with SigningQueue(csim, method="tree", gather_seconds=NEVER, batch_size=2) as queue:
+
+        def outcomes(own_key):
+            futures = [queue.submit(own_key, message) for message in (b"a", b"b")]
+            return [type(future.exception(PATIENCE) or future.result()) for future in futures]
+
+        assert outcomes(key) == [bytes] * 2
+        assert outcomes(key) == outcomes(other) == [FaultError] * 2
+        csim.clear_fault()
+        assert outcomes(key) == [FaultError] * 2
+        assert outcomes(other) == outcomes(csim.expand(record.private_key)) == [bytes] * 2
 
 
 def test_no_caller_can_stop_the_others(csim, key, caplog):

@@ -102,7 +102,7 @@ def test_a_start_of_sign_batch_takes_more_items_than_others():
 
 def test_the_host_takes_65536_items_through_both_cores(expanded, started):
     messages = [stand_in.MESSAGE] * 65_536
-    with Falcon(stand_in.StandIn("sign_batch verify")) as device:
+    with Falcon(stand_in.StandIn("sign_batch verify"), self_test=False) as device:
         signatures = device.sign_many(expanded, messages, method="batch")
     (signature,) = set(signatures)
     assert len(signatures) == len(messages) and started.count("verify") >= 16

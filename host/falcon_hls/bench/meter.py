@@ -41,7 +41,7 @@ class Meter:
         # A simulated core runs inside the register accesses too. A real one does not.
         timed = ("wait",) if backend.name == "board" else ("wait", "read", "write")
         watched = cast(Backend, _Stopwatch(backend, timed, self._in_core))
-        self.device = Falcon(watched, verify_signatures=False)
+        self.device = Falcon(watched, verify_signatures=False, self_test=False)
 
     def _time(self, workload: jobs.Job | workloads.HedgedBatch) -> dict[str, float]:
         self._in_core.clear()
