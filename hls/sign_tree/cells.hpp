@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "generated/tree_steps.hpp"
-#include "stages/sign/digest.hpp"
 #include "stages/sign/engine.hpp"
 #include "stages/sign/key_loader.hpp"
 
@@ -79,38 +78,6 @@ inline void store_cells(CellMemory memory, bool enabled, Destination to, CellPai
     memory[1][to.odd_row % kCellRows] = select(to.swap, cells.first, cells.second);
 }
 
-// Where the closing run leaves the lattice point.
-struct LatticeInCells {
-  static uint32_t address(Degree degree) {
-    return 2 * (degree.is_1024 ? kLatticeCell[1] : kLatticeCell[0]);
-  }
-
-  static void read(const CellMemory targets, uint32_t address, ComplexPair& pair) {
-#pragma HLS INLINE
-    pair = load_cells(targets, {address / 2, address / 2 ^ 1, true, true}).first;
-  }
-};
-
-// Writes c to the top z0, where the opening run expects it.
-inline void import_point(const uint16_t point[kMaxN], Degree degree, CellMemory samples) {
-#pragma HLS INLINE
-import_point:
-  for (uint32_t i = 0; i < degree.n() / 2; ++i) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=256 max=512
-    const Parts parts = parts_of(2 * i, degree);
-    const uint32_t cell = (degree.n() | parts.point) / 2;
-    const uint32_t bank = odd_parity(cell) ? 1 : 0;
-    if (parts.imaginary) {
-      samples[bank][cell / 2 % kCellRows].first.im = from_coefficient(point[2 * i]);
-      samples[bank][cell / 2 % kCellRows].second.im = from_coefficient(point[2 * i + 1]);
-    } else {
-      samples[bank][cell / 2 % kCellRows].first.re = from_coefficient(point[2 * i]);
-      samples[bank][cell / 2 % kCellRows].second.re = from_coefficient(point[2 * i + 1]);
-    }
-  }
-}
-
 struct TwigsInCells {
   static void store(TreeBeat place, Beat beat, KeyMemory tree) {
 #pragma HLS INLINE
@@ -118,6 +85,29 @@ struct TwigsInCells {
                    place.in_second_half, beat);
   }
 };
+
+// The targets need only the basis's second column, b01 and b11. The first can wait for the closing.
+enum Column : uint8_t { kFirstColumn, kSecondColumn };
+
+inline void load_column(const Beat* key, Column column, Degree degree, bool wanted,
+                        KeyMemory basis) {
+#pragma HLS INLINE off
+  const uint32_t beats = basis_beats(degree) / 4;
+load_polynomials:
+  for (uint32_t row = 0; row < (wanted ? 2U : 0U); ++row) {
+#pragma HLS PIPELINE off
+#pragma HLS LOOP_TRIPCOUNT min=0 max=2
+    const uint32_t first = (row != 0 ? 2 * beats : 0) | (column == kSecondColumn ? beats : 0);
+    const Beat* polynomial = key + first;
+  load_column:
+    for (uint32_t i = 0; i < beats; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
+      const BasisBeat place = basis_beat(first | i, degree);
+      store_key_beat(basis, place.row, false, place.is_imaginary, polynomial[i]);
+    }
+  }
+}
 
 // The walk starts in the root's second subtree, under t1. The root and its first subtree can wait.
 enum Half : uint8_t { kUnderT0, kUnderT1 };

@@ -6,9 +6,10 @@
 
 #include <cstdint>
 
+#include "sign_tree/integers.hpp"
 #include "sign_tree/twig.hpp"
+#include "sign_tree/wiping.hpp"
 #include "stages/sign/job.hpp"
-#include "stages/sign/norm.hpp"
 #include "stages/sign/step_queue.hpp"
 
 namespace falcon {
@@ -118,54 +119,6 @@ walk_cycles:
   return {{twig.position(), generator.blocks()}, cycle >= kWalkLimit, twig.sums()};
 }
 
-// Each wipe clears every row that a job of this degree writes, if `wanted`. Degree 512 uses the
-// first half of each polynomial's and each level's places.
-constexpr uint32_t used_row(uint32_t count, Degree degree) {
-  return within<12>(degree.is_1024 ? count : count / 128 * 256 + count % 128);
-}
-
-inline void wipe_key_row(KeyMemory key, uint32_t row) {
-#pragma HLS INLINE
-  key[2 * row] = kComplexZero;
-  key[2 * row + 1] = kComplexZero;
-}
-
-inline void wipe_tree(Degree degree, bool wanted, KeyMemory under_t0, KeyMemory under_t1) {
-#pragma HLS INLINE off
-  const uint32_t level_rows = degree.is_1024 ? 9 * 256 : 8 * 128;
-  const uint32_t rows = wanted ? level_rows + degree.n() / 2 : 0;
-wipe_tree:
-  for (uint32_t i = 0; i < rows; ++i) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=0 max=2816
-    const uint32_t row =
-        i < level_rows ? used_row(i, degree) : kTwigPoints / 2 | (i - level_rows) % kMaxTwigs;
-    wipe_key_row(under_t0, row);
-    wipe_key_row(under_t1, row);
-  }
-}
-
-inline void wipe_work(Degree degree, bool wanted, KeyMemory basis, uint64_t generator[kBlockDwords],
-                      uint64_t ring[kRingBanks][kRingRows], CellMemory targets,
-                      CellMemory samples) {
-#pragma HLS INLINE off
-  const uint32_t rows = wanted ? degree.n() : 0;
-wipe_work:
-  for (uint32_t i = 0; i < rows; ++i) {
-#pragma HLS PIPELINE II=1
-#pragma HLS LOOP_TRIPCOUNT min=0 max=1024
-    wipe_key_row(basis, used_row(i, degree));
-    generator[i % kBlockDwords] = 0;
-  wipe_banks:
-    for (uint32_t bank = 0; bank < kRingBanks; ++bank) {
-#pragma HLS UNROLL
-      ring[bank][i % kRingRows] = 0;
-      if (bank < 2) targets[bank][i % kCellRows] = {kComplexZero, kComplexZero};
-      if (bank < 2) samples[bank][i % kCellRows] = {kComplexZero, kComplexZero};
-    }
-  }
-}
-
 static inline void digest(Hashing hashing, MessagePart part, const Beat* message,
                           const Beat* entropy, Item item, uint32_t attempt, Degree degree,
                           uint64_t nonce[kNonceWords], SpongeSlice parked[kTurnSteps],
@@ -178,6 +131,18 @@ static inline void digest(Hashing hashing, MessagePart part, const Beat* message
   if (hashing == Hashing::kHash && !part.goes_on) import_point(point, degree, samples);
 }
 
+// The two steps of write_signature, as units that each hide a part of the wiping.
+inline uint32_t pack_pairs(const uint64_t nonce[kNonceWords], int16_t s2[kMaxN], Degree degree,
+                           bool fixed_width, bool wanted, uint64_t packed[]) {
+#pragma HLS INLINE off
+  return pack_signature<0>(nonce, s2, degree, fixed_width, wanted, packed);
+}
+
+inline void send_signature(uint64_t packed[], uint32_t words, uint16_t len, Beat* slot) {
+#pragma HLS INLINE off
+  send_packed(packed, words, len, slot);
+}
+
 static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, const Beat* entropy,
                                 uint32_t format, Degree degree, SpongeSlice parked[kTurnSteps],
                                 Beat* slot) {
@@ -185,7 +150,9 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
 #pragma HLS ALLOCATION function instances=digest limit=1
 #pragma HLS ALLOCATION function instances=run_table limit=1
 #pragma HLS ALLOCATION function instances=load_half limit=1
+#pragma HLS ALLOCATION function instances=load_column limit=1
 #pragma HLS ALLOCATION function instances=wipe_tree limit=1
+#pragma HLS ALLOCATION function instances=send_signature limit=1
   static KeyMemory basis;
   static KeyMemory under_t0;
   static KeyMemory under_t1;
@@ -196,6 +163,7 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
   static uint64_t nonce[kNonceWords];
   static uint16_t point[kMaxN];
   static int16_t s2[kMaxN];
+  static uint64_t packed[Packing<uint64_t>::kWords];
 #pragma HLS ARRAY_PARTITION variable=basis type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=under_t0 type=cyclic factor=2
 #pragma HLS ARRAY_PARTITION variable=under_t1 type=cyclic factor=2
@@ -203,27 +171,28 @@ static inline uint32_t sign_job(Job job, const Beat* key, const Beat* message, c
 #pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=ring type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=kPointBanks
-#pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=2
+#pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=kQuad
+#pragma HLS ARRAY_PARTITION variable=packed type=cyclic factor=2
 #pragma HLS BIND_STORAGE variable=basis type=ram_s2p impl=uram
 #pragma HLS BIND_STORAGE variable=under_t0 type=ram_s2p impl=uram
 #pragma HLS BIND_STORAGE variable=under_t1 type=ram_s2p impl=uram
   const uint32_t size = degree.is_1024 ? 1 : 0;
   Outcome outcome = {job.status, 0, job.status == kOk};
-  bool has_wiped_tree = false;
+  bool has_wiped_early = false;  // the tree and the first column
 attempts:
   for (uint32_t attempt = 0; attempt < kMaxAttempts && outcome.tries_again; ++attempt) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=16 avg=1
-    const bool loads_basis = job.loads_key && attempt == 0;
-    const bool loads_tree = loads_basis || has_wiped_tree;
+    const bool loads_all = job.loads_key && attempt == 0;
+    const bool loads_tree = loads_all || has_wiped_early;
     const auto twigs = exactly<uint16_t>(degree.n() / 2);
     outcome = {kBadExpandedKey, 0, false};
-    has_wiped_tree = false;
+    has_wiped_early = false;
 
-    // The calls of each pair run at the same time.
+    // The calls of each group run at the same time.
     digest(Hashing::kHash, job.part, message, entropy, job.item, attempt, degree, nonce, parked,
            point, generator, samples);
-    load_basis(key, degree, loads_basis, basis);
+    load_column(key, kSecondColumn, degree, loads_all, basis);
 
     const RunEnd opened =
         run_table({kOpeningEntry[size], 0, {}}, degree, basis, generator, ring, targets, samples);
@@ -235,27 +204,37 @@ attempts:
 
     const Run to_z0 = {kZ0Entry[size], exactly<uint16_t>(twigs / 2), z1.stream};
     const RunEnd z0 = run_table(to_z0, degree, under_t0, generator, ring, targets, samples);
+    load_column(key, kFirstColumn, degree, loads_tree, basis);
     if (z0.gave_up) continue;
 
-    // The rare retry of a last job loads the tree again.
+    // The rare retry of a last job loads again what is wiped here.
     run_table({kClosingEntry[size], 0, {}}, degree, basis, generator, ring, targets, samples);
     wipe_tree(degree, job.wipes, under_t0, under_t1);
 
-    has_wiped_tree = job.wipes;
-    const Measures measures = round_and_measure<LatticeInCells>(targets, point, degree, s2);
+    has_wiped_early = job.wipes;
+    const Measures measures = round_quads(targets, point, degree, s2);
     const bool has_generator_key = is_keyed(generator);
+    wipe_first_column(degree, job.wipes, basis);
+
     outcome = checked_outcome(measures, z1.sums + z0.sums, has_generator_key, format, degree);
   }
   if (job.scrubs || job.part.goes_on) {
     digest(job.scrubs ? Hashing::kScrub : Hashing::kHash, job.part, message, entropy, job.item, 0,
            degree, nonce, parked, point, generator, samples);
   }
-  write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
-  wipe_tree(degree, job.wipes && !has_wiped_tree, under_t0, under_t1);
-  wipe_work(degree, job.wipes, basis, generator, ring, targets, samples);
-  // The zeros then pass through the registers of the lanes and the generator.
-  if (job.wipes)
+  const bool is_fixed_width = format == kConstantTime;
+  const bool is_signed = outcome.len != 0;
+  const bool wipes_tree = job.wipes && !has_wiped_early;
+  const uint32_t words = pack_pairs(nonce, s2, degree, is_fixed_width, is_signed, packed);
+  wipe_tree(degree, wipes_tree, under_t0, under_t1);
+  wipe_work(degree, job.wipes, wipes_tree, basis, generator, ring, targets, samples);
+  if (job.wipes) {
+    // The zeros then pass through the registers of the lanes and the generator.
+    send_signature(packed, words, outcome.len, slot);
     run_table({kFlushingEntry, 0, {}}, degree, basis, generator, ring, targets, samples);
+  } else {
+    send_signature(packed, words, outcome.len, slot);
+  }
   return result_of(outcome);
 }
 

@@ -30,10 +30,16 @@ def two_lanes(logn: int) -> Counter[str]:
     opening, to_z1, to_z0, closing = runs[logn - 9 : 8 : 2]
     walk_end, flushing, *crossings = runs[8:]
     merges = logn - 3  # with which the closing run begins
-    splits = sum(to_z1 + to_z0 + closing[:merges] + 2 * walk_end)
+    descent = logn - 3  # the splits with which the opening run ends
+    splits = sum(opening[-descent - 1 :] + to_z1 + to_z0 + closing[:merges] + 2 * walk_end)
     splits += sum(nodes(logn, level) * sum(crossings[level - 2]) for level in range(2, logn))
     return Counter(
-        {FFT: sum(opening), SPLITS: splits, CLOSING: sum(closing[merges:]), WIPING: sum(flushing)}
+        {
+            FFT: sum(opening[: -descent - 1]),
+            SPLITS: splits,
+            CLOSING: sum(closing[merges:]),
+            WIPING: sum(flushing),
+        }
     )
 
 

@@ -143,10 +143,11 @@ def table(cycles: dict[str, int]) -> tuple[list[Timetable], list[int]]:
     first_twig = Instruction(IDLE, Role.FIRST_TWIG)
     openings, to_z1, to_z0, closings, lattice = [], [], [], [], []
     for logn in (9, 10):
-        opening = sign_steps.opening(logn)[: -(logn - 2)]
+        # All but the last split need no tree, so they run while it is loaded.
+        *opening, last_split = sign_steps.opening(logn)
         closing, address = sign_steps.closing(logn)
         openings.append(timed(plain(opening), end, cycles))
-        descent = timed(plain(sign_steps.descend(logn, 1)), twig(1), cycles)
+        descent = timed(plain([last_split]), twig(1), cycles)
         to_z1.append([(first_twig, FIRST_TWIG_TICKS), *descent])
         to_z0.append([(first_twig, FIRST_TWIG_TICKS), *timed(crossing(logn)[1:], twig(1), cycles)])
         closings.append(timed(ascend(logn, 0)[1:] + plain(closing[logn - 2 :]), end, cycles))
@@ -190,8 +191,10 @@ def headers(cycles: dict[str, int] = CYCLES) -> dict[str, str]:
         f"constexpr uint64_t kLeadInStep = 0x{lead_in:X}U;\n"
         f"constexpr uint8_t kWalkEnd = {entries[8]};\n"
         f"constexpr uint8_t kFlushingEntry = {entries[9]};\n",
-        cpp.array("uint8_t", "kOpeningEntry", entries[0:2], "At each degree: from c to t."),
-        cpp.array("uint8_t", "kZ1Entry", entries[2:4], "From t1 to its last sample."),
+        cpp.array(
+            "uint8_t", "kOpeningEntry", entries[0:2], "At each degree: from c down to level 3."
+        ),
+        cpp.array("uint8_t", "kZ1Entry", entries[2:4], "From there to the last sample of t1."),
         cpp.array("uint8_t", "kZ0Entry", entries[4:6], "From there to the last sample of t0."),
         cpp.array("uint8_t", "kClosingEntry", entries[6:8], "From there to the lattice point."),
         cpp.array("uint16_t", "kLatticeCell", lattice, "Where that lies."),

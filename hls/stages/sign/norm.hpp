@@ -39,6 +39,34 @@ inline Coefficient short_coefficient(uint32_t hashed, Binary64 lattice) {
           lattice.exponent() >= Binary64::kBias + 15};
 }
 
+// What some coefficients add to the measures.
+struct Tally {
+  uint64_t norm;
+  uint16_t unary_bits;  // only a vector far over the norm bound makes this wrap
+  bool any_huge;
+  bool any_unencodable;
+};
+
+inline Tally tally_of(Coefficient a, bool in_s2) {
+#pragma HLS INLINE
+  return {uint64_t{a.size} * a.size, exactly<uint16_t>(in_s2 ? a.size / 128 : 0), a.is_huge,
+          in_s2 && a.size >= kCoefficientLimit};
+}
+
+inline Tally operator+(Tally a, Tally b) {
+#pragma HLS INLINE
+  return {binary64::low_bits(a.norm + b.norm, 44), wrapped<uint16_t>(a.unary_bits + b.unary_bits),
+          a.any_huge || b.any_huge, a.any_unencodable || b.any_unencodable};
+}
+
+inline Measures measures_of(Tally all, Degree degree) {
+#pragma HLS INLINE
+  const bool is_unknown = all.any_huge || all.norm >= kUnknownNorm;
+  const auto norm = exactly<uint32_t>(all.norm % kUnknownNorm | (is_unknown ? kUnknownNorm : 0));
+  return {norm <= degree.norm_bound(), !all.any_unencodable,
+          wrapped<uint16_t>(9 * degree.n() + all.unary_bits), norm};
+}
+
 // `s2` is under ARRAY_PARTITION cyclic factor=2.
 template <typename Lattice, typename Memory>
 Measures round_and_measure(Memory targets, const uint16_t point[kMaxN], Degree degree,
@@ -46,10 +74,7 @@ Measures round_and_measure(Memory targets, const uint16_t point[kMaxN], Degree d
 #pragma HLS INLINE off
   const uint32_t points = degree.n() / 2;
   const uint32_t base = Lattice::address(degree);
-  uint64_t norm = 0;
-  uint16_t unary_bits = 0;
-  bool any_huge = false;
-  bool is_encodable = true;
+  Tally tally = {0, 0, false, false};
 measure_coefficients:
   for (uint32_t i = 0; i < degree.n(); ++i) {
 #pragma HLS PIPELINE II=1
@@ -64,20 +89,13 @@ measure_coefficients:
                                             select(parts.imaginary, pair.first.im, pair.first.re));
     const Coefficient b = short_coefficient(
         in_s2 ? 0 : point[first + 1], select(parts.imaginary, pair.second.im, pair.second.re));
-    norm = binary64::low_bits(norm + (uint64_t{a.size} * a.size + uint64_t{b.size} * b.size), 44);
-    any_huge = any_huge || (a.is_huge || b.is_huge);
+    tally = tally + (tally_of(a, in_s2) + tally_of(b, in_s2));
     if (in_s2) {
       s2[first] = wrapped<int16_t>(a.value);
       s2[first + 1] = wrapped<int16_t>(b.value);
     }
-    // Only a vector far over the norm bound makes this wrap.
-    unary_bits = wrapped<uint16_t>(unary_bits + (in_s2 ? a.size / 128 + b.size / 128 : 0));
-    is_encodable = is_encodable && (!in_s2 || (a.size | b.size) < kCoefficientLimit);
   }
-  const bool is_unknown = any_huge || norm >= kUnknownNorm;
-  const auto capped = exactly<uint32_t>(norm % kUnknownNorm | (is_unknown ? kUnknownNorm : 0));
-  return {capped <= degree.norm_bound(), is_encodable,
-          wrapped<uint16_t>(9 * degree.n() + unary_bits), capped};
+  return measures_of(tally, degree);
 }
 
 }  // namespace sign
