@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "generated/sign_steps.hpp"
+#include "sign_tree/config.hpp"
 #include "stages/sign/digest.hpp"
 #include "stages/sign/engine.hpp"
 #include "stages/sign/key_loader.hpp"
@@ -107,7 +108,7 @@ Progress sample_quartet(bool second, const Twig& twig, uint16_t position, Degree
   const uint32_t address = polynomial_address(2, second);
   ComplexPair t = {};
   read_pair(targets[0], targets[1], address, address + 1, t.first, t.second);
-  const Quartet quartet = draw_quartet<TreeFormulas>(t, twig, position, degree, ring);
+  const Quartet quartet = draw_quartet<TreeFormulas, kRoundTrials>(t, twig, position, degree, ring);
   write_pair(samples[0], samples[1], address, address + 1, quartet.z.sum, quartet.z.difference);
   return quartet.progress;
 }

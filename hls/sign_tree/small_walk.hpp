@@ -14,11 +14,6 @@ namespace tree {
 
 constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
 
-struct Walked {
-  bool is_sound;  // false for a key that cannot sign
-  Balance sums;
-};
-
 // The point comes in `samples`, and the lattice point leaves in `targets`. Each run of the engine
 // hides the generator, and the first the tree's loading.
 inline Walked find_lattice_point(const Beat* key, bool loads_tree,

@@ -6,6 +6,7 @@
 
 #include "common/delay_line.hpp"
 #include "generated/tree_steps.hpp"
+#include "sign_tree/config.hpp"
 #include "stages/sign/trials.hpp"
 
 namespace falcon {
@@ -13,8 +14,6 @@ namespace sign {
 namespace tree {
 
 constexpr uint32_t kRingRows = 16 * kRowsInBuffer;
-// A pair of samples takes 3.5 trials on average, and more than six once in twenty times.
-constexpr int kRoundTrials = 6;
 using RoundTrials = TrialLanes<kRoundTrials>;
 
 // How far the generator is ahead of the sampler.

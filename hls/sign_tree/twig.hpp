@@ -38,7 +38,7 @@ struct Verdict {
 };
 
 // The proposals of a sample in the making, and which of them are accepted.
-struct Accepted {
+struct SoFar {
   int8_t re_z;
   int8_t im_z;
   bool has_re;
@@ -53,15 +53,15 @@ struct Judged {
   RoundTrials trials;
   Complex proposals[kRoundTrials];
   Complex accepted;  // what earlier rounds found
-  Accepted so_far;
+  SoFar so_far;
   int32_t re_floor;
   int32_t im_floor;
   uint16_t position;
   bool is_held;
 };
 
-inline Judged judge_round(bool is_held, const RoundTrials& trials, CentrePair centre,
-                          Accepted so_far, uint16_t position) {
+inline Judged judge_round(bool is_held, const RoundTrials& trials, CentrePair centre, SoFar so_far,
+                          uint16_t position) {
 #pragma HLS INLINE
   const Verdicts re = judge(trials, centre.re);
   const Verdicts im = judge(trials, centre.im);
@@ -110,7 +110,7 @@ inline Verdict verdict_of(const Judged& round) {
   Choice choice = round.choice;
   choice.re_in_doubt = within<kRoundTrials>(choice.re_lane & round.re_doubts) != 0;
   choice.im_in_doubt = within<kRoundTrials>(choice.im_lane & round.im_doubts) != 0;
-  const Accepted so_far = round.so_far;
+  const SoFar so_far = round.so_far;
   const Picked re_trial = pick(round.trials, choice.re_lane);
   const Picked im_trial = pick(round.trials, choice.im_lane);
   const int32_t re_z = so_far.has_re ? narrow<kProposalBits>(so_far.re_z) : re_trial.z;
@@ -308,7 +308,7 @@ class TwigSampler {
   Complex centre_ = kComplexZero;
   Complex l10_ = kComplexZero;
   Complex leaves_ = kComplexZero;
-  Accepted accepted_ = {};
+  SoFar accepted_ = {};
   int32_t z1_re_ = 0;
   int32_t z1_im_ = 0;
   uint16_t position_ = 0;

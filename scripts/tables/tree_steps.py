@@ -24,7 +24,7 @@ PARTS = {
     "Round": Part(5, "a centre to fixed point, and the trials judged against it"),
     "Verdict": Part(1, "picking the accepted trials"),
     "Draw": Part(4, "from the ring to a trial"),
-    "Horner": Part(4, "one step of the exact exponential"),
+    "Horner": Part(3, "one step of the exact exponential"),
     "Exit": Part(12, "from a step's role to the loop's exit test"),
     "Rotation": Part(8, "z1 from integers to binary64, times the eighth root of unity"),
     "TwigFetch": Part(6, "from the end of a twig to the next one's cell, out of the key's URAM"),
@@ -33,7 +33,7 @@ PARTS = {
     "BytesTest": Part(3, "whether it has the bytes for more trials"),
 }
 CYCLES = {name: part.cycles for name, part in PARTS.items()}
-REDUCTION_TURNS = 9
+REDUCTION_TURNS = 8
 MEMORY_CYCLES = 2  # from a result to the issue of an operation that reads it back
 FIRST_TWIG_TICKS = 16
 FLUSHING_TICKS = 96

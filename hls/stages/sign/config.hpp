@@ -9,7 +9,8 @@
 namespace falcon {
 namespace sign {
 
-// Trials that the sampler judges at once. A pair of samples takes 3.5 trials on average.
+// Trials that a quartet judges at once, unless its core chooses. A pair of samples takes 3.5 trials
+// on average.
 constexpr int kTrialLanes = kSmallPreset ? 4 : 8;
 // Whether the centres take turns on one adder and one multiplier, or have six of each.
 constexpr bool kSharedCentreUnits = kSmallPreset;

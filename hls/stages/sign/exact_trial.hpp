@@ -21,15 +21,40 @@ inline Binary64 shared_product(Binary64 a, Binary64 b) {
   return a * b;
 }
 
-// The top half of a 128-bit product.
+// Up to 26 bits times 64, in a chain of four DSPs.
+struct RowProduct {
+  uint64_t low;  // 51 bits
+  uint64_t high;
+
+  uint64_t from_bit(int first) const { return high << (51 - first) | low >> first; }
+};
+
+inline RowProduct row_product(uint64_t limb, uint64_t b) {
+#pragma HLS INLINE
+  using binary64::low_bits;
+  const uint64_t at0 = limb * low_bits(b, 17);
+  const uint64_t at17 = limb * low_bits(b >> 17, 17) + (at0 >> 17);
+  const uint64_t at34 = limb * low_bits(b >> 34, 17) + (at17 >> 17);
+  return {low_bits(at34, 17) << 34 | low_bits(at17, 17) << 17 | low_bits(at0, 17),
+          limb * (b >> 51) + (at34 >> 17)};
+}
+
+// The top half of a 128-bit product, for b <= 2^63. The rows start at bits 0, 25 and 51, so the
+// first carry needs no row's last DSP.
 inline uint64_t high_product(uint64_t a, uint64_t b) {
-  const uint64_t a_low = wrapped<uint32_t>(a);
-  const uint64_t b_low = wrapped<uint32_t>(b);
-  const uint64_t one_side = a_low * (b >> 32);
-  const uint64_t other_side = (a >> 32) * b_low;
-  const uint64_t middle =
-      (a_low * b_low >> 32) + wrapped<uint32_t>(one_side) + wrapped<uint32_t>(other_side);
-  return ((a >> 32) * (b >> 32) + (one_side >> 32)) + ((other_side >> 32) + (middle >> 32));
+#pragma HLS INLINE
+  using binary64::low_bits;
+  using binary64::sum_with_carry;
+  const RowProduct at0 = row_product(low_bits(a, 25), b);
+  const RowProduct at25 = row_product(low_bits(a >> 25, 26), b);
+  const RowProduct at51 = row_product(a >> 51, b);
+  const uint64_t into51 = ((at0.low >> 25) + low_bits(at25.low, 26)) >> 26;
+  const uint64_t from51 = sum_with_carry(at25.from_bit(26), at0.high, into51);
+  // Its low bits again, on a short adder that is through sooner.
+  const uint64_t up_to_64 =
+      sum_with_carry(low_bits(at25.from_bit(26), 13), low_bits(at0.high, 13), into51);
+  const uint64_t into64 = (low_bits(up_to_64, 13) + low_bits(at51.low, 13)) >> 13;
+  return sum_with_carry(at51.from_bit(13), from51 >> 13, into64);
 }
 
 // A trial whose first comparison byte settles nothing.
@@ -79,7 +104,8 @@ Reduced reduce(Doubt doubt, Degree degree) {
           ratio.significand() << 11, exactly<uint8_t>(halvings > 63 ? 63 : halvings)};
 }
 
-// ApproxExp is these steps, from 1 up, on a value that starts as kExponential[0].
+// ApproxExp is these steps, from 1 up, on a value that starts as kExponential[0]. The
+// coefficients rise to 2^63, so whatever x is, the value stays between 0 and that.
 constexpr uint32_t kHornerSteps = 13;
 
 inline uint64_t horner_step(uint32_t step, uint64_t value, const Reduced& reduced) {

@@ -50,16 +50,9 @@ struct Centres {
   Complex for_later;
 };
 
-// A pair of samples, and the fine centres around which they were drawn.
-struct DrawnPair {
-  CentrePair centres;
-  int32_t re;
-  int32_t im;
-};
-
 struct Drawn {
-  DrawnPair upper;
-  DrawnPair lower;
+  AcceptedPair upper;
+  AcceptedPair lower;
 };
 
 struct Progress {
@@ -73,13 +66,13 @@ struct Quartet {
   Progress progress;
 };
 
-// From t1 or t0 of a node at level 2 to its z1 or z0.
-template <typename Formulas, uint32_t RingRows>
+// From t1 or t0 of a node at level 2 to its z1 or z0. A round judges `Lanes` trials.
+template <typename Formulas, int Lanes = kTrialLanes, uint32_t RingRows>
 Quartet draw_quartet(ComplexPair t, const Twig& twig, uint16_t position, Degree degree,
                      const uint64_t ring[kRingBanks][RingRows]) {
 #pragma HLS INLINE
   Pair pair = {0, 0, false, false, position};
-  DrawnPair upper = {};
+  Pair upper = pair;
   Complex turned = kComplexZero;
   bool is_upper = true;
   bool gave_up = false;
@@ -93,12 +86,12 @@ sampler_rounds:
         select(is_upper, twig.upper_inverse_sigma, twig.lower_inverse_sigma);
     // These two overlap, so a repeated round loses nothing by finding the same centres again.
     const Centres found = Formulas::centres(is_upper, t, twig.l10, upper.re, upper.im);
-    const Trials trials = draw_trials(ring, pair.position, inverse_sigma, degree);
+    const TrialLanes<Lanes> trials = draw_trials<Lanes>(ring, pair.position, inverse_sigma, degree);
     pair = sample_round(pair, trials, found.centres, inverse_sigma, degree, ring);
     FALCON_OBSERVE_PAIR(pair.has_im, 0, found.centres, inverse_sigma, pair.re, pair.im);
     turned = found.for_later;
     done = gave_up || (pair.has_im && !is_upper);
-    if (is_upper) upper = {pair.centres, pair.re, pair.im};
+    if (is_upper) upper = pair;
     const bool moves_on = is_upper && pair.has_im;
     t = {select(moves_on, found.centres, t.first), select(moves_on, found.for_later, t.second)};
     pair.has_re = pair.has_re && !moves_on;
@@ -106,13 +99,14 @@ sampler_rounds:
   }
   const SumAndDifference<Complex> z = add_and_subtract(
       complex_from(narrow<kSampleBits>(pair.re), narrow<kSampleBits>(pair.im)), turned);
-  return {z, {pair.position, gave_up, {upper, {pair.centres, pair.re, pair.im}}}};
+  return {z, {pair.position, gave_up, {upper.accepted, pair.accepted}}};
 }
 
-inline int32_t deviation_from(Centre fine, int32_t sample) {
-#pragma HLS INLINE
-  return deviation_of(sample - fine.floor, fine.fraction);
-}
+// What a walk over all quartets comes to.
+struct Walked {
+  bool is_sound;  // false for a key that cannot sign
+  Balance sums;
+};
 
 // Adds a quartet to the sums. It touches no memory, so it hides behind the engine's next run.
 inline Balance weigh_quartet(Balance sums, Drawn drawn, Twig twig) {
@@ -121,11 +115,10 @@ weigh_samples:
   for (uint32_t i = 0; i < 4; ++i) {
 #pragma HLS PIPELINE II=1
     const bool is_upper = i < 2;
-    const DrawnPair pair = is_upper ? drawn.upper : drawn.lower;
-    const int32_t deviation = i % 2 == 0 ? deviation_from(pair.centres.re, pair.re)
-                                         : deviation_from(pair.centres.im, pair.im);
+    const AcceptedPair pair = is_upper ? drawn.upper : drawn.lower;
+    const Accepted sample = i % 2 == 0 ? pair.re : pair.im;
     const Binary64 leaf = select(is_upper, twig.upper_inverse_sigma, twig.lower_inverse_sigma);
-    sums = sums + balance_term(deviation, leaf_digits(leaf));
+    sums = sums + balance_term(deviation_of(sample.z, sample.fraction), leaf_digits(leaf));
   }
   return sums;
 }

@@ -10,6 +10,18 @@
 namespace falcon {
 namespace sign {
 
+// What the balance is told of a sample: the accepted proposal, and the fine fraction that it was
+// judged against. Both are kept apart from the sample, so a later fault in any of the three shows.
+struct Accepted {
+  int32_t z;
+  uint32_t fraction;
+};
+
+struct AcceptedPair {
+  Accepted re;
+  Accepted im;
+};
+
 // A pair of samples in the making. The real part's centre takes trials until it accepts one, and
 // then the imaginary part's does.
 struct Pair {
@@ -18,7 +30,7 @@ struct Pair {
   bool has_re;
   bool has_im;
   uint16_t position;
-  CentrePair centres = {};  // the fine ones, as the last round saw them
+  AcceptedPair accepted = {};
 };
 
 // The lanes after the first one in `lanes`.
@@ -83,18 +95,19 @@ Picked pick(const TrialLanes<Lanes>& trials, uint32_t lanes) {
 
 // One round: takes the trials in order until the pair is complete, the trials run out, or one is
 // in doubt. That one is settled, and those after it are dropped, since it may have moved them.
-template <uint32_t RingRows>
-Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inverse_sigma,
-                  Degree degree, const uint64_t ring[kRingBanks][RingRows]) {
+template <int Lanes, uint32_t RingRows>
+Pair sample_round(Pair pair, const TrialLanes<Lanes>& trials, Complex centres,
+                  Binary64 inverse_sigma, Degree degree,
+                  const uint64_t ring[kRingBanks][RingRows]) {
 #pragma HLS INLINE
   const CentrePair fine = fine_centres(centres);
   const Centre re = coarsened(fine).re;
   const Centre im = coarsened(fine).im;
-  const Choice choice = choose<kTrialLanes>(judge(trials, re), judge(trials, im), pair.has_re);
+  const Choice choice = choose<Lanes>(judge(trials, re), judge(trials, im), pair.has_re);
   const bool re_in_doubt = choice.re_in_doubt;
   const Picked re_trial = pick(trials, choice.re_lane);
   const Picked im_trial = pick(trials, choice.im_lane);
-  const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[kTrialLanes - 1].end;
+  const uint16_t im_end = choice.im_lane != 0 ? im_trial.end : trials.lane[Lanes - 1].end;
   Settled last = {choice.im_lane != 0, re_in_doubt ? re_trial.end : im_end};
   if (re_in_doubt || choice.im_in_doubt) {
     const Doubt doubt = {select(re_in_doubt, centres.re, centres.im), inverse_sigma,
@@ -109,7 +122,8 @@ Pair sample_round(Pair pair, const Trials& trials, Complex centres, Binary64 inv
           has_re,
           has_im,
           last.position,
-          fine};
+          {pair.has_re ? pair.accepted.re : Accepted{re_trial.z, fine.re.fraction},
+           {im_trial.z, fine.im.fraction}}};
 }
 
 }  // namespace sign

@@ -54,19 +54,20 @@ inline bool is_sampler_width(Binary64 inverse_sigma, Degree degree) {
   return inverse_sigma.bits >= kWidestLeafBits && inverse_sigma.bits < too_narrow;
 }
 
-// z0: how many of the distribution's 72-bit bounds lie above the random value.
+// z0: how many of the distribution's 72-bit bounds lie above the random value. The count stops at
+// the first that does not, so a bound that a fault has lowered shows plainly in the norm.
 inline uint32_t base_sample(uint64_t low, uint32_t high) {
 #pragma HLS INLINE
-  uint32_t thermometer = 1;
+  uint32_t thermometer = 1U << (31 - 18);
 base_bounds:
   for (int i = 0; i < 18; ++i) {
 #pragma HLS UNROLL
     const uint32_t borrow = low < kCumulativeLow[i] ? 1 : 0;
     const uint32_t below =
         (high < kCumulativeHigh[i] ? 1 : 0) | (high == kCumulativeHigh[i] ? borrow : 0);
-    thermometer |= below << (i + 1);
+    thermometer |= (below ^ 1) << (31 - i);
   }
-  return (static_cast<uint32_t>(__builtin_clz(thermometer)) & 31U) ^ 31U;
+  return static_cast<uint32_t>(__builtin_clz(thermometer)) & 31U;
 }
 
 // What the fast path needs of a leaf.
@@ -144,24 +145,24 @@ struct TrialLanes {
 using Trials = TrialLanes<kTrialLanes>;
 
 // The next trials, on the guess that none of them compares a second byte.
-template <uint32_t RingRows>
-Trials draw_trials(const uint64_t ring[kRingBanks][RingRows], uint16_t position,
-                   Binary64 inverse_sigma, Degree degree) {
+template <int Lanes = kTrialLanes, uint32_t RingRows>
+TrialLanes<Lanes> draw_trials(const uint64_t ring[kRingBanks][RingRows], uint16_t position,
+                              Binary64 inverse_sigma, Degree degree) {
 #pragma HLS INLINE off
-  Trials trials = {};
+  TrialLanes<Lanes> trials = {};
 #pragma HLS ARRAY_PARTITION variable=trials.lane type=complete
 draw_trials:
-  for (int i = 0; i < kTrialLanes; ++i) {
+  for (int i = 0; i < Lanes; ++i) {
 #pragma HLS PIPELINE II=1
     const uint16_t start = trial_start(position);
     const Draw draw = draw_from(bytes_at<RingRows>(ring, 0, start), start);
     position = draw.end;
   shift_trials:
-    for (int lane = 1; lane < kTrialLanes; ++lane) {
+    for (int lane = 1; lane < Lanes; ++lane) {
 #pragma HLS UNROLL
       trials.lane[lane - 1] = trials.lane[lane];
     }
-    trials.lane[kTrialLanes - 1] =
+    trials.lane[Lanes - 1] =
         make_trial(draw, fixed_cost(draw.z0, draw.positive, width_of(inverse_sigma, degree)));
     trials.scale = gaussian_scale(inverse_sigma);
   }
