@@ -204,6 +204,17 @@ inline uint32_t funnel(uint32_t low, uint32_t high, uint32_t bytes) {
   return (bytes & 1) != 0 ? odd : by_two;
 }
 
+// `banks` has the four words from the one at `position` on, each in the place of its bank.
+inline StreamBytes bytes_from(ChaChaRow banks, uint32_t position) {
+#pragma HLS INLINE
+  const uint32_t first = position / 4;
+  const ChaChaRow by_one = select((first & 1) != 0, chacha::turned(banks), banks);
+  const ChaChaRow words = select((first & 2) != 0, chacha::turned(chacha::turned(by_one)), by_one);
+  const uint64_t middle = funnel(words.w1, words.w2, position);
+  return {middle << 32 | funnel(words.w0, words.w1, position),
+          funnel(words.w2, words.w3, position)};
+}
+
 template <uint32_t Span, uint32_t RingRows>
 StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t position) {
 #pragma HLS INLINE
@@ -211,11 +222,7 @@ StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t base, u
   const ChaChaRow banks = {
       word_in_bank<Span>(ring, base, 0, first), word_in_bank<Span>(ring, base, 1, first),
       word_in_bank<Span>(ring, base, 2, first), word_in_bank<Span>(ring, base, 3, first)};
-  const ChaChaRow by_one = select((first & 1) != 0, chacha::turned(banks), banks);
-  const ChaChaRow words = select((first & 2) != 0, chacha::turned(chacha::turned(by_one)), by_one);
-  const uint64_t middle = funnel(words.w1, words.w2, position);
-  return {middle << 32 | funnel(words.w0, words.w1, position),
-          funnel(words.w2, words.w3, position)};
+  return bytes_from(banks, position);
 }
 
 }  // namespace sign
