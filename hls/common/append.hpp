@@ -10,17 +10,18 @@ namespace falcon {
 
 // Writes those of `values` that are `valid` to polynomial[length], polynomial[length + 1], ...,
 // stopping at `limit`. The polynomial is under ARRAY_PARTITION cyclic factor=Banks, and each bank
-// picks the one value that falls to it.
-template <int Banks, int Count>
+// picks the one value that falls to it. Banks that lie `Columns` apart share that choice.
+template <int Banks, int Count, int Columns = Banks>
 void append_valid(const uint16_t values[Count], const bool valid[Count], uint32_t length,
                   uint32_t limit, uint16_t polynomial[]) {
 #pragma HLS INLINE
-  static_assert(Count <= Banks, "a bank takes one write a cycle");
-append_banks:
-  for (uint32_t bank = 0; bank < Banks; ++bank) {
+  static_assert(Count <= Columns && Banks % Columns == 0, "a column takes one write a cycle");
+  constexpr uint32_t kBanksInColumn = Banks / Columns;
+append_columns:
+  for (uint32_t column = 0; column < Columns; ++column) {
 #pragma HLS UNROLL
-    const uint32_t rank = (bank - length) % Banks;
-    const uint32_t row = length / Banks + (bank < length % Banks ? 1 : 0);
+    const uint32_t rank = (column - length) % Columns;
+    const uint32_t row = length / Columns + (column < length % Columns ? 1 : 0);
     uint32_t seen = 0;
     uint16_t chosen = 0;
   append_candidates:
@@ -29,7 +30,13 @@ append_banks:
       chosen = seen == rank ? values[i] : chosen;
       seen += valid[i] ? 1 : 0;
     }
-    if (rank < seen && row < limit / Banks) polynomial[row * Banks + bank] = chosen;
+  append_banks:
+    for (uint32_t i = 0; i < kBanksInColumn; ++i) {
+#pragma HLS UNROLL
+      if (rank < seen && row < limit / Columns && row % kBanksInColumn == i) {
+        polynomial[row / kBanksInColumn * Banks + (i * Columns + column)] = chosen;
+      }
+    }
   }
 }
 

@@ -26,9 +26,14 @@ static_assert(point_samples(Degree{false}) * 2 <= point_blocks(Degree{false}) * 
 static_assert(point_samples(Degree{true}) * 2 <= point_blocks(Degree{true}) * kRateBytes, "");
 
 // Appends the usable ones among the first `Count` samples of `word`, which is big-endian.
-template <int Banks, int Count>
+template <int Banks, int Count, int Columns = Banks>
 class PointSampler {
  public:
+  PointSampler() = default;
+  explicit PointSampler(uint16_t length) : length_(length % 2048) {}
+
+  uint16_t length() const { return length_; }
+
   // With `keeps_all`, the samples are stored as they are.
   void take(uint64_t word, bool exists, bool keeps_all, uint32_t limit, uint16_t point[]) {
 #pragma HLS INLINE
@@ -45,7 +50,7 @@ class PointSampler {
       values[i] = exactly<uint16_t>(keeps_all ? sample : reduce_sample(sample).value);
       accepted += valid[i] ? 1 : 0;
     }
-    append_valid<Banks, Count>(values, valid, length_, limit, point);
+    append_valid<Banks, Count, Columns>(values, valid, length_, limit, point);
     length_ = (length_ + accepted) % 2048;
   }
 

@@ -107,11 +107,13 @@ split_rows:
 template <int Lanes, bool CanAdd = false, typename Memory>
 bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
 #pragma HLS INLINE
-  static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16, "the lanes must be 4, 8 or 16");
+  static_assert(Lanes == 4 || Lanes == 8 || Lanes == 16 || Lanes == 32,
+                "the lanes must be 4, 8, 16 or 32");
   // A stage first needs what its predecessor wrote half a stage earlier.
   constexpr int kHalfStage = 512 / Lanes / 4;
   constexpr int kDistance = kHalfStage < FALCON_NTT_DISTANCE ? FALCON_NTT_DISTANCE : kHalfStage;
   constexpr uint32_t kPadding = kDistance - kHalfStage;
+  constexpr uint32_t kPadding1024 = kPadding < kHalfStage ? 0 : kPadding - kHalfStage;
   const auto operation = exactly<NttOperation>(instruction % 4);
   const uint32_t target = (instruction >> 2) % kNttSlots;
   const uint32_t source = (instruction >> 5) % kNttSlots;
@@ -122,9 +124,10 @@ bool ntt_execute(uint16_t instruction, Degree degree, Memory memory) {
   const bool adds = CanAdd && (instruction & kNttAddFlag) != 0;
   const uint32_t half = degree.n() / Lanes / 2;
   const uint32_t last_stage = transforms ? degree.logn() - 1 : 0;
-  const uint32_t last_step = transforms ? half + kPadding - 1 : 2 * half - 1;
+  const uint32_t padding = degree.is_1024 ? kPadding1024 : kPadding;
+  const uint32_t last_step = transforms ? half + padding - 1 : 2 * half - 1;
   const uint32_t transform_cycles =
-      degree.is_1024 ? 10 * 512 / Lanes + 9 * kPadding : 9 * 256 / Lanes + 8 * kPadding;
+      degree.is_1024 ? 10 * 512 / Lanes + 9 * kPadding1024 : 9 * 256 / Lanes + 8 * kPadding;
   const uint32_t cycles = transforms ? transform_cycles : 2 * half;
   uint8_t stage = 0;
   uint8_t step = 0;

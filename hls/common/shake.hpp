@@ -82,6 +82,12 @@ wipe_shake:
   }
 }
 
+// A sink for public strings sets this to false, and its sponge has no logic for kShakeWipe.
+template <typename Sink>
+struct MayWipe {
+  static constexpr bool kValue = true;
+};
+
 // Runs `command`, and gives 17 * `blocks` little-endian words to the sink, which fills `output`.
 // The cycles depend on `command`, `len` and `blocks` alone: one
 // fetch, and 33 for each block absorbed or squeezed, or 24 if the sink overlaps.
@@ -104,7 +110,7 @@ static void shake256(ShakeCommand command, const uint64_t nonce[kNonceWords], co
   constexpr uint32_t kChunkBeats = kChunkBytes / kBeatBytes;
   static Beat ping[BufferBeats];
   static Beat pong[BufferBeats];
-  if (command == kShakeWipe) {
+  if (MayWipe<Sink>::kValue && command == kShakeWipe) {
     wipe_shake<BufferBeats>(len, ping, pong, parked);
     return;
   }

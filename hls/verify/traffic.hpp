@@ -11,6 +11,9 @@
 #include "common/parts.hpp"
 #include "stages/verify/signature_decoder.hpp"
 #include "stages/verify/units.hpp"
+#include "verify/hashing.hpp"
+#include "verify/unpacked_key.hpp"
+#include "verify/wide_decoder.hpp"
 
 namespace falcon {
 namespace verifier {
@@ -91,6 +94,7 @@ inline void save_nonce_of(bool in_pong, const Beat ping[kSignatureBufferBeats],
   }
 }
 
+// In the `small` preset, a hash is never cut into shares.
 static inline void hash_part(Job job, MessagePart part, const uint64_t nonce[kNonceWords],
                              const Beat* messages, SpongeSlice parked[kTurnSteps],
                              uint16_t point[kMaxN]) {
@@ -101,15 +105,18 @@ static inline void hash_part(Job job, MessagePart part, const uint64_t nonce[kNo
   }
 }
 
-// gmem0: one item's point, and the key of a later one. Returns the status of the key's header.
-static inline Status read_message_and_key(Job hashed, MessagePart part,
+// gmem0: one item's point, and the key of a later one. Returns the key's status.
+static inline Status read_message_and_key(Job hashed, HashShare share, MessagePart part,
                                           const uint64_t nonce[kNonceWords], const Beat* messages,
                                           SpongeSlice parked[kTurnSteps], uint16_t point[kMaxN],
                                           bool wants_key, const Beat* keys, uint32_t key_beat,
-                                          uint32_t key_len, Beat key[kPublicKeyBeats]) {
+                                          uint32_t key_len, UnpackedKey key) {
 #pragma HLS INLINE off
-  hash_part(hashed, part, nonce, messages, parked, point);
-  return fetch_key(wants_key, keys + key_beat, key_len, key);
+  if (hashed.status == kOk || (hashed.status == kPartTaken && share == kOpeningShare)) {
+    hash_share(share, part, nonce, messages + within<28>(hashed.message_beat),
+               within<29>(hashed.message_len), hashed.degree, parked, point);
+  }
+  return wants_key ? unpack_key(keys + key_beat, key_len, key) : kOk;
 }
 
 struct Outcome {
@@ -160,6 +167,10 @@ inline DecodedSignature decode(Job job, const Beat encoded[kSignatureBufferBeats
                                uint16_t s2[kMaxN]) {
 #pragma HLS INLINE off
   const bool is_due = job.status == kOk;
+  if (!kSmallPreset) {
+    if (!is_due) return {0, job.status};
+    return decode_wide<kLanes>(encoded, job.signature_len, job.degree, s2);
+  }
   const DecodedSignature decoded =
       decode_signature<kLanes>(encoded, is_due ? job.signature_len : 0, job.degree, s2);
   return {decoded.squared_norm, is_due ? decoded.status : job.status};

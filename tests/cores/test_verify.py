@@ -97,6 +97,18 @@ def test_coefficients_reach_2047_and_no_further(device, degree, index, sign):
         assert status_of(device, public_key, crafting.ct_signature(s2)) == status
 
 
+@pytest.mark.parametrize("shift", range(8))
+def test_long_codes_across_the_decoders_words(device, degree, shift):
+    """Seven codes of 24 bits, which start in every byte of a word."""
+    s2 = short_s2(degree, seed=shift) // 2
+    s2[:8] = [128] * shift + [1] * (8 - shift)
+    s2[8:15] = [2047, -2047, 1920, -1920, 2046, -1984, 2000]
+    while not crafting.evaluate(s2).all():
+        s2[20] += 1
+    signature = crafting.compressed_signature(crafting.compressed_codes(s2))
+    assert status_of(device, crafting.key_for([0] * degree, s2, MESSAGE), signature) == Status.OK
+
+
 def test_minus_zero(device, degree):
     s2 = short_s2(degree)
     public_key, codes = crafting.key_for([0] * degree, s2, MESSAGE), crafting.compressed_codes(s2)
@@ -108,7 +120,7 @@ def test_minus_zero(device, degree):
         assert status_of(device, public_key, signature) == Status.BAD_SIGNATURE_VALUE
 
 
-@pytest.mark.parametrize("extra_bits", range(16))
+@pytest.mark.parametrize("extra_bits", range(32))
 def test_the_end_of_the_body_at_every_bit_of_a_cycle(device, extra_bits):
     codes = crafting.compressed_codes([128] * extra_bits + [1] * (512 - extra_bits))
     public_key, signature = keys(512)[0], crafting.compressed_signature(codes)
@@ -167,6 +179,14 @@ def test_a_malformed_key_outranks_the_signature(device, degree):
         assert status_of(device, candidate, b"") == status
     largest = crafting.public_key([Q - 1] * degree)
     assert status_of(device, largest, signed(degree)) == Status.SIGNATURE_MISMATCH
+
+
+def test_every_coefficient_of_a_key_is_checked(device):
+    """Beats and coefficients line up again after 64."""
+    for index in range(64):
+        h = [Q - 1] * 512
+        h[index] = Q - 1 + (1 << index % 12)
+        assert status_of(device, crafting.public_key(h), signed(512)) == Status.BAD_KEY_VALUE
 
 
 def test_limits_are_refused_before_anything_is_read(device):

@@ -5,6 +5,8 @@
 #include "common/key_codec.hpp"
 #include "harness.hpp"
 #include "stages/verify/signature_decoder.hpp"
+#include "verify/unpacked_key.hpp"
+#include "verify/wide_decoder.hpp"
 
 using namespace falcon;
 using namespace fuzz;
@@ -32,7 +34,14 @@ void check_public_key(const Bytes& key) {
     for (uint32_t i = 0; i < 4 && valid; ++i) REQUIRE(h[i].value == expected[4 * quad + i]);
   }
   REQUIRE(in_range == valid);
+  verifier::UnpackedKey unpacked;
+  Buffer as_sent(key);
+  REQUIRE(verifier::unpack_key(as_sent.beats(), key.size(), unpacked) ==
+          (valid ? kOk : kBadKeyValue));
   if (!valid) return;
+  for (uint32_t i = 0; i < degree.n(); ++i) {
+    REQUIRE(verifier::coefficient_of(unpacked[i / 4], i % 4).value == expected[i]);
+  }
   Buffer again(key.size());
   encode_public_key(expected, degree, again.beats());
   REQUIRE(again.bytes(0, key.size()) == key);
@@ -88,10 +97,16 @@ void check_signature(const Bytes& signature) {
   std::vector<uint16_t> s2(degree.n());
   const verifier::DecodedSignature decoded =
       verifier::decode_signature<8>(buffer.beats(), signature.size(), degree, s2.data());
-  REQUIRE((decoded.status == kOk) == valid);
+  std::vector<uint16_t> scaled(kMaxN);
+  const verifier::DecodedSignature wide =
+      verifier::decode_wide<8>(buffer.beats(), signature.size(), degree, scaled.data());
+  REQUIRE((decoded.status == kOk) == valid && wide.status == decoded.status);
   if (!valid) return;
-  REQUIRE(decoded.squared_norm == squared_norm);
-  for (uint32_t i = 0; i < degree.n(); ++i) REQUIRE(s2[i] == (expected[i] + kQ) % kQ);
+  REQUIRE(decoded.squared_norm == squared_norm && wide.squared_norm == squared_norm);
+  for (uint32_t i = 0; i < degree.n(); ++i) {
+    REQUIRE(s2[i] == (expected[i] + kQ) % kQ);
+    REQUIRE(scaled[i] < kQ && scaled[i] * degree.n() % kQ == s2[i]);
+  }
 }
 
 }  // namespace

@@ -96,6 +96,29 @@ struct DecodedSignature {
   Status status;
 };
 
+// What is wrong with a body, but for ending early.
+struct Flaws {
+  bool has_bad_value;
+  bool has_more_bytes;
+  bool has_more_ones;
+
+  // `is_complete`: all n coefficients ended before this piece. `is_at_last`: all but one did.
+  void note(const Piece& piece, bool is_complete, bool is_at_last) {
+#pragma HLS INLINE
+    if (piece.exists) {
+      has_bad_value |= !is_complete && piece.is_illegal;
+      has_more_bytes |= is_complete;
+      has_more_ones |= is_complete ? piece.has_one : is_at_last && piece.has_one_left;
+    }
+  }
+
+  DecodedSignature verdict(uint32_t squared_norm, bool ends_early, bool may_be_padded) const {
+    if (has_bad_value) return {0, kBadSignatureValue};
+    if (ends_early || (has_more_bytes && !may_be_padded)) return {0, kBadSignatureLength};
+    return {squared_norm, has_more_ones ? kBadSignaturePadding : kOk};
+  }
+};
+
 // Stores the coefficients, and judges what comes after the last one.
 template <int Banks>
 class Collector {
@@ -118,11 +141,7 @@ class Collector {
       valid[i] = piece.exists && piece.ends_coefficient;
       values[i] = residue_of_signed(piece.is_negative ? -magnitude : magnitude).value;
       squares += valid[i] ? magnitude * magnitude : 0;
-      if (piece.exists) {
-        has_bad_value_ |= !is_complete && piece.is_illegal;
-        has_more_bytes_ |= is_complete;
-        has_more_ones_ |= is_complete ? piece.has_one : is_at_last && piece.has_one_left;
-      }
+      flaws_.note(piece, is_complete, is_at_last);
       is_complete |= is_at_last && valid[i];
       is_at_last = valid[i] ? is_before_last : is_at_last;
     }
@@ -132,17 +151,13 @@ class Collector {
   }
 
   DecodedSignature result(Degree degree, bool may_be_padded) const {
-    if (has_bad_value_) return {0, kBadSignatureValue};
-    if (count_ < degree.n() || (has_more_bytes_ && !may_be_padded)) return {0, kBadSignatureLength};
-    return {squared_norm_, has_more_ones_ ? kBadSignaturePadding : kOk};
+    return flaws_.verdict(squared_norm_, count_ < degree.n(), may_be_padded);
   }
 
  private:
   uint32_t squared_norm_ = 0;
   uint16_t count_ = 0;
-  bool has_bad_value_ = false;
-  bool has_more_bytes_ = false;
-  bool has_more_ones_ = false;
+  Flaws flaws_ = {};
 };
 
 // For a signature that has passed check_signature_header, or for `len` 0, which takes no time.
