@@ -35,6 +35,12 @@ def odd_keys(degree):
     ]
 
 
+def key_with_negated_big_f(degree):
+    """Its leaves are sound, but fG - gF is -q. So only the balance shows that it cannot sign."""
+    good = key_pair(degree)[1]
+    return good[:-degree] + bytes(-value % 256 for value in good[-degree:])
+
+
 @functools.cache
 def key_without_inverse(degree):
     """A dense f that vanishes at a root of x^n + 1 modulo q."""

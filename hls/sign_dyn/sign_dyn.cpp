@@ -64,10 +64,13 @@ attempts:
     digest(sign::Hashing::kHash, job.part, message, entropy, job.item, attempt, degree, nonce,
            parked, key.point, generator);
     outcome = {kBadExpandedKey, 0, false};
-    if (find_lattice_point(key, generator, degree, twigs, ring, pool)) {
-      outcome = sign::outcome_of(
-          sign::round_and_measure<LatticeInPool>(pool, key.point, degree, s2), format, degree);
-    }
+    const sign::Walked walked = find_lattice_point(key, generator, degree, twigs, ring, pool);
+    if (!walked.is_sound) continue;
+
+    const sign::Measures measures =
+        sign::round_and_measure<LatticeInPool>(pool, key.point, degree, s2);
+    const bool has_generator_key = sign::is_keyed(generator);
+    outcome = sign::checked_outcome(measures, walked.sums, has_generator_key, format, degree);
   }
   if (job.scrubs || job.part.goes_on) {
     digest(job.scrubs ? sign::Hashing::kScrub : sign::Hashing::kHash, job.part, message, entropy,
@@ -75,7 +78,7 @@ attempts:
   }
   sign::write_signature(nonce, s2, degree, format == kConstantTime, outcome.len, slot);
   wipe_secrets(job.wipes, key, twigs, generator, ring, pool);
-  return result_word(outcome.status, outcome.len);
+  return sign::result_of(outcome);
 }
 
 struct DynSigner {

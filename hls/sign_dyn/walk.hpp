@@ -39,11 +39,12 @@ inline sign::Progress sample_quartet(uint32_t quartet, const Twig& twig, uint16_
   return drawn.progress;
 }
 
-// A leg is one run of the engine, with the import before it and the sampling after it.
-// Returns false for a key that cannot sign. Each run of the engine hides the generator.
-inline bool find_lattice_point(const Integers& key, const uint64_t generator[sign::kBlockDwords],
-                               Degree degree, Twig twigs[kBranchTwigs],
-                               uint64_t ring[kRingBanks][kRingRows], Pool pool) {
+// A leg is one run of the engine, with the import before it and the sampling after it. Each run of
+// the engine hides the generator, and the weighing of the quartet before it.
+inline sign::Walked find_lattice_point(const Integers& key,
+                                       const uint64_t generator[sign::kBlockDwords], Degree degree,
+                                       Twig twigs[kBranchTwigs],
+                                       uint64_t ring[kRingBanks][kRingRows], Pool pool) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_steps limit=1
 #pragma HLS ALLOCATION function limit=1 instances=refill<kRingRows>
@@ -51,6 +52,7 @@ inline bool find_lattice_point(const Integers& key, const uint64_t generator[sig
   uint16_t blocks = 0;
   uint16_t position = 0;
   bool sound = true;
+  sign::Balance sums = {0, 0};
 walk_legs:
   for (uint8_t leg = degree.is_1024 ? kLegsOf512 : 0; leg < end && sound; ++leg) {
 #pragma HLS PIPELINE off
@@ -83,9 +85,10 @@ walk_legs:
       sound = sound && !progress.gave_up;
       run_steps(quartet + 1, pool);
       blocks = refill(generator, blocks, position, hidden_turns, ring);
+      sums = sign::weigh_quartet(sums, progress.drawn, twig);
     }
   }
-  return sound;
+  return {sound, sums};
 }
 
 // Clears all that holds the key or the sampler's state, if `wanted`.

@@ -5,8 +5,8 @@ import pytest
 import cycle_bounds
 from cores.signers import DYN, TREE
 from crafting import METHODS_DIFFER, NONCE
-from falcon_hls.spec.interface import SIZES, Status
-from private_keys import bad_keys, key_pair, odd_keys
+from falcon_hls.spec.interface import SIZES, Check, Status
+from private_keys import bad_keys, key_pair, key_with_negated_big_f, odd_keys
 
 # What the reference's sign_dyn needs at degree 1024: 78 n + 7.
 RAM_BYTES = 79_879
@@ -49,6 +49,12 @@ def test_a_key_whose_leaves_are_no_widths_gives_no_signature(device, degree):
         assert not any(result.outputs["signature"])
         cycles.append(result.cycles or 0)
     cycle_bounds.check(max(cycles) or None, "sign_dyn", device.preset, degree, "bad leaf")
+
+
+def test_a_key_that_does_not_solve_the_ntru_equation_fails_the_balance(device):
+    result = DYN.run(device, key_with_negated_big_f(512))
+    assert (result.status, result.detail) == (Status.CORE_FAULT, Check.BALANCE)
+    assert not any(result.outputs["signature"])
 
 
 @on_rtl

@@ -1,10 +1,12 @@
 """When a job ends, however it ends, the core's memories hold no secret."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from falcon_hls import reference
 from falcon_hls.spec.errors import CoreTimeoutError
 from falcon_hls.spec.interface import (
     HASH_STATE_BYTES,
@@ -12,7 +14,9 @@ from falcon_hls.spec.interface import (
     PART_GOES_ON,
     PART_RESUMES,
     SEED_OFFSET,
+    Status,
 )
+from private_keys import key_with_negated_big_f
 from rtl import jobs
 
 SIGNERS = ("sign_tree", "sign_dyn", "sign_batch")
@@ -104,6 +108,16 @@ def test_what_the_hash_leaves_depends_on_neither_key_nor_seed(rtl, core):
 
 def test_after_a_refusal(rtl, core, flushed):
     run(rtl, core, jobs.refused_job(core))
+    assert holders(rtl.backend.simulator(core), core, flushed) == set()
+
+
+@pytest.mark.parametrize("core", ["sign_tree", "sign_dyn"], indirect=True)
+def test_after_a_fault(rtl, core, flushed):
+    key = key_with_negated_big_f(512)
+    damaged = (
+        {"private_key": key} if core == "sign_dyn" else {"expanded_key": reference.expand(key)}
+    )
+    run(rtl, core, replace(jobs.good_job(core), status=Status.CORE_FAULT), **damaged)
     assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
