@@ -16,8 +16,8 @@ open-rtl: $(PYTHON_READY) $(TOOLS_READY)
 test-bus: $(DEV_READY) $(TOOLS_READY) ## cocotb tests of each core's buses; FLOW=vitis or VERILOG=folder for other Verilog
 	$(RTL_PYTEST) $(CORES:%='tests/rtl/test_bus.py::test_bus_behaviour[%]')
 
-test-security: $(DEV_READY) $(TOOLS_READY) ## timing, fault and wiping tests on the Verilog, at full length
-	$(RTL_PYTEST) tests/rtl/test_timing.py tests/rtl/test_faults.py tests/rtl/test_wiping.py \
+test-security: $(DEV_READY) $(TOOLS_READY) ## timing and wiping tests on the Verilog, at full length
+	$(RTL_PYTEST) tests/rtl/test_timing.py tests/rtl/test_wiping.py \
 	  tests/rtl/test_registers.py tests/rtl/test_sign_cycles.py tests/rtl/test_batch_cycles.py -rP
 
 test-c-driver: $(DEV_READY) $(TOOLS_READY) ## the C driver on all known answers

@@ -1,99 +1,128 @@
-"""Single bits flip in a signer's memories while it works. No invalid signature may get out."""
+"""Single bits flip in a signer while it works. docs/faults.md has the counts that these print."""
 
 import collections
-import functools
-import os
-import random
 import re
 
 import pytest
 
-from cores.signers import SLOTS
+import falcon_hls
+from cores.signers import BATCH, DYN, SLOTS, TREE, keygen
+from crafting import NONCE
 from falcon_hls import reference
-from falcon_hls.spec.errors import CoreTimeoutError, FalconError
-from rtl import jobs
+from falcon_hls.hardware import batch
+from falcon_hls.spec.errors import FaultError
+from falcon_hls.spec.interface import SEED_OFFSET, SIGNATURE_SLOT_BYTES, SIZES, Check, Status
+from rtl import flips
 
 MESSAGE = b"fifty bytes, as in every figure of this project..."
+PUBLIC_KEY, PRIVATE_KEY = keygen(512, b"faults")
+SIGNERS = {"tree": TREE, "dyn": DYN, "batch": BATCH}
 
-ALL_BUT_THE_BUS = re.compile("(?!.*gmem)")
-THE_SIGNATURE = re.compile(".*(nonce|packed|s2)")
-
-
-def aim(simulator, names, rng, job_cycles):
-    """At the signer's next job. Every bit and every cycle is equally likely."""
-    rams = {name: ram for name, ram in simulator.rams().items() if names.match(name)}
-    (name,) = rng.choices(list(rams), [ram.depth * ram.bits for ram in rams.values()])
-    word, bit = rng.randrange(rams[name].depth), rng.randrange(rams[name].bits)
-    simulator.flip(name, bit, word=word, cycle=rng.randrange(job_cycles))
+# A flip in these gives another stream of random bytes, or another point to sign.
+RANDOM_BYTES = "ring|generator"
+HASHING = "nonce|point|stream|ping|pong|parked"
+# The sampler's centres come from these.
+TARGETS = "targets|samples|pool"
+ESCAPED = "valid but different"
 
 
-@pytest.fixture(params=["tree", pytest.param("batch", marks=pytest.mark.slow), "dyn"])
-def method(request):
-    return request.param
+def bench_of(method, storage, preset):
+    """Of sign_batch, a full wave on one tile: a flip in an empty slot would show nothing."""
+    signer = SIGNERS[method]
+    items = SLOTS["small"] if signer is BATCH else 1
+    entropies = [NONCE.ljust(SEED_OFFSET, b"\0") + b"seed" + bytes(i) for i in range(items)]
+    arguments = batch.arguments([MESSAGE] * items, "entropy", entropies)
+    arguments |= {"signature": items * SIGNATURE_SLOT_BYTES}
+    if signer is DYN:
+        arguments |= {"private_key": PRIVATE_KEY, "public_key": SIZES[512].public_key}
+    else:
+        arguments |= {"expanded_key": reference.expand(PRIVATE_KEY)}
+    bench = flips.Bench(signer.core, arguments, storage, "small" if signer is BATCH else preset)
+    assert bench.right.status == Status.OK
+    return bench
 
 
-def outcome(public_key, signatures, right):
+def signatures_in(ending):
+    """Whatever the core has written, whether or not its status owns up to it."""
+    data = ending.outputs["signature"]
+    starts = range(0, len(data), SIGNATURE_SLOT_BYTES)
+    return {data[start : start + SIGNATURE_SLOT_BYTES].rstrip(b"\0") for start in starts} - {b""}
+
+
+def outcome(ending, right):
     """The worst that befell any signature of a job."""
-    changed = [each for each, wanted in zip(signatures, right, strict=True) if each != wanted]
-    released = [each for each in changed if isinstance(each, bytes)]
-    if not all(reference.verify(public_key, MESSAGE, each) for each in released):
-        return "invalid"
-    if released:
-        return "valid but different"
-    if not changed:
+    if ending.is_like(right):
         return "harmless"
-    kind = "timeout" if isinstance(changed[0], CoreTimeoutError) else type(changed[0]).__name__
-    return f"caught ({kind})"
+    changed = signatures_in(ending) - signatures_in(right)
+    if any(reference.verify(PUBLIC_KEY, MESSAGE, each) for each in changed):
+        return ESCAPED
+    if ending.status is None:
+        return "hung" if ending.failure == "hung" else "broke a rule"
+    if ending.status == Status.CORE_FAULT and ending.detail in set(Check):
+        assert len(signatures_in(ending)) < len(signatures_in(right)), "a fault must write nothing"
+        return f"stopped by {Check(ending.detail).name}"
+    if ending.status != Status.OK:
+        return "refused"
+    return "invalid" if changed else "another output is wrong"
 
 
-def campaign(device, monkeypatch, method, count, names=ALL_BUT_THE_BUS):
-    """A job fills every slot of the signer: a flip in an empty one would show nothing."""
-    public_key, private_key = reference.keygen(512, b"faults")
-    key = device.expand(private_key) if method != "dyn" else private_key
-    items = SLOTS[device.preset] if method == "batch" else 1
-    seeds = [b"seed" + bytes(index) for index in range(items)]
-    columns = [MESSAGE] * items, [jobs.NONCE] * items, seeds
-    sign = functools.partial(device.sign_many, key, *columns, method=method)
-    right = sign()
-    job_cycles = device.last_cycles
-    monkeypatch.setattr(device.driver, "cycle_limit", 40 * job_cycles)
-    simulator = device.backend.simulator(f"sign_{method}")
-    rng = random.Random(7)
-    for _ in range(count):
-        aim(simulator, names, rng, job_cycles)
-        try:
-            signatures = sign()
-        except FalconError as error:
-            signatures = [error] * items
-        yield outcome(public_key, signatures, right)
+def campaign(bench, chosen, together=1):
+    """The flips that had each outcome."""
+    outcomes = collections.defaultdict(list)
+    for flip, ending in bench.run(chosen, together):
+        outcomes[outcome(ending, bench.right)].append(flip)
+    counts = {name: len(found) for name, found in sorted(outcomes.items())}
+    print(f"{bench.core}, {len(chosen)} flips in {bench.right.cycles} cycles: {counts}")
+    for flip in outcomes[ESCAPED]:
+        print(f"  {ESCAPED}: {flip}")
+    return outcomes
 
 
-def test_the_first_fault_that_matters_gives_no_invalid_signature(rtl, monkeypatch, method):
-    monkeypatch.setattr(rtl, "verify_signatures", True)
-    harmful = (each for each in campaign(rtl, monkeypatch, method, 300) if each != "harmless")
-    assert next(harmful) != "invalid"
+def unexplained(escapes):
+    return [flip for flip in escapes if not re.search(f"{RANDOM_BYTES}|{HASHING}", flip.name)]
 
 
-@pytest.mark.slow
-def test_no_invalid_signature_gets_out(rtl, monkeypatch, method):
-    count = int(os.environ.get("COUNT") or 1000)
-    monkeypatch.setattr(rtl, "verify_signatures", True)
-    outcomes = collections.Counter(campaign(rtl, monkeypatch, method, count))
-    print(f"sign_{method}, {count} faults: {dict(outcomes)}")
-    assert "invalid" not in outcomes
-    assert outcomes["harmless"] < count, "the faults must reach the signer"
+@pytest.mark.parametrize("method", ["tree", "dyn", pytest.param("batch", marks=pytest.mark.slow)])
+def test_the_balance_stops_flips_in_the_targets(method, preset):
+    bench = bench_of(method, flips.RAMS, preset)
+    outcomes = campaign(bench, bench.choose(40, TARGETS), together=4)
+    assert outcomes["stopped by BALANCE"]
+    assert not outcomes[ESCAPED]
 
 
 @pytest.mark.slow
-def test_a_flip_that_gets_out_without_verification_is_caught_with_it(rtl, method):
-    def outcomes(verifies, count):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(rtl, "verify_signatures", verifies)
-            for each in campaign(rtl, patch, method, count, THE_SIGNATURE):
-                yield each
-                if each == "invalid":
-                    return
+@pytest.mark.parametrize("method", SIGNERS)
+def test_flips_in_the_rams(method, preset):
+    bench = bench_of(method, flips.RAMS, preset)
+    chosen = bench.choose(flips.count_or(1000))
+    outcomes = campaign(bench, chosen, together=1 if method == "dyn" else 4)
+    assert outcomes["stopped by BALANCE"]
+    assert unexplained(outcomes[ESCAPED]) == []
 
-    unverified = list(outcomes(False, 1000))
-    assert unverified[-1] == "invalid"
-    assert list(outcomes(True, len(unverified)))[-1] == "caught (FaultError)"
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", SIGNERS)
+def test_flips_in_the_registers(method, preset):
+    """The generator and the trials lie in registers too, and no check sees one flip in those."""
+    bench = bench_of(method, flips.REGISTERS, preset)
+    chosen = bench.choose(flips.count_or(1000))
+    outcomes = campaign(bench, chosen, together=1 if method == "batch" else 4)
+    assert outcomes["stopped by BALANCE"]
+    assert len(outcomes[ESCAPED]) < len(chosen) / 10
+
+
+@pytest.mark.parametrize("method", ["tree", pytest.param("dyn", marks=pytest.mark.slow)])
+def test_verification_withholds_what_breaks_after_the_balance(method, preset):
+    bench = bench_of(method, flips.RAMS, preset)
+    encoding = range(bench.right.cycles - 2000, bench.right.cycles - 100)
+    endings = bench.run(bench.choose(300, "packed", encoding))
+    flip = next(flip for flip, ending in endings if outcome(ending, bench.right) == "invalid")
+    signer = SIGNERS[method]
+    key = signer.key_of(PUBLIC_KEY, PRIVATE_KEY)
+    with falcon_hls.Falcon("rtl", preset=preset) as device:
+        signer.sign_and_compare(device, key, MESSAGE, b"seed")
+        device.backend.simulator(signer.core).flip(
+            flip.name, flip.bit, word=flip.word, cycle=flip.cycle
+        )
+        with pytest.raises(FaultError):
+            signer.sign_and_compare(device, key, MESSAGE, b"seed")

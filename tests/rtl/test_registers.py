@@ -1,41 +1,42 @@
-"""Two jobs that differ only in their secrets leave the same state, but for what the docs list."""
-
-import re
+"""Two jobs that differ only in their secrets leave every register the same."""
 
 import pytest
 
 import falcon_hls
 from falcon_hls.checks.jobs import Inputs, Item, job, keys_of
+from falcon_hls.spec.cores import CORES, PUBLIC_CORES
 from rtl.jobs import NONCE
 
-pytestmark = pytest.mark.slow  # it builds a simulator of its own
+pytestmark = pytest.mark.slow  # it builds simulators of its own
 
-# The units that last handled the signature, its norm and its length. docs/security.md says so.
-SIGNATURE = {"measure_coefficients", "round_and_measure", "pack_symbols", "write_signature"}
-LENGTH = {"attempts", "sign_job", "sign_jobs", "sign_tree"}
-MAY_DIFFER = {"sign_tree": SIGNATURE | LENGTH}
+DRAIN_CYCLES = 256
 
 
-def state_after(device, core, secret):
-    """The same nonce and message each time."""
-    keys = keys_of(512, bytes([secret]) * 48)
-    made = job(core, Inputs(keys, [Item(b"message", NONCE, bytes([secret]) * 48)]))
+def registers(simulator):
+    return {name: bytes(view.data) for name, view in simulator.registers().items()}
+
+
+def states_after(device, core, secret):
+    """As the job ends, and when the core has drained. Nonce and message are always the same."""
+    seed = bytes([secret]) * 48
+    made = job(core, Inputs(keys_of(512, seed), [Item(b"message", NONCE, seed)], format="ct"))
     made.judge(made.run(device))
     simulator = device.backend.simulator(core)
-    simulator.run(64)
+    at_once = registers(simulator)
+    simulator.run(DRAIN_CYCLES)
     assert not any(any(queue.data) for queue in simulator.queues().values())
-    named = ((name.partition("."), view) for name, view in simulator.registers().items())
-    return {(unit, name): bytes(view.data) for (unit, _, name), view in named if "_unit" in unit}
+    return at_once, registers(simulator)
 
 
-@pytest.mark.parametrize("core", MAY_DIFFER)
-def test_no_key_stays_in_a_register(core, preset):
-    with falcon_hls.Falcon("rtl", preset=preset, probes=True, verify_signatures=False) as device:
-        first, second = (state_after(device, core, n) for n in (1, 2))
-    assert any(unit.startswith("sponge") for unit, _ in first)
-    held = {key for key in first if first[key] != second[key]}
-    units = {re.sub(r"_unit.*", "", unit) for unit, _ in held}
-    assert units, "the signature must be seen to differ"
-    assert (
-        sorted(key for key in held if re.sub(r"_unit.*", "", key[0]) not in MAY_DIFFER[core]) == []
-    )
+def differing(first, second):
+    return sorted(name for name in first if first[name] != second[name])
+
+
+@pytest.mark.parametrize("build", ["default", "small"])
+@pytest.mark.parametrize("core", [core for core in CORES if core not in PUBLIC_CORES])
+def test_no_secret_stays_in_a_register(core, build):
+    with falcon_hls.Falcon("rtl", preset=build, probes=True, verify_signatures=False) as device:
+        first, second = (states_after(device, core, secret) for secret in (1, 2))
+    at_once, drained = map(differing, first, second)
+    assert at_once, "the probes must see the secrets"
+    assert drained == []
