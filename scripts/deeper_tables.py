@@ -25,12 +25,11 @@ def _scaled(value: int, numerator: int, denominator: int) -> int:
 def headers(depths: Depths, core: str | None = None) -> dict[str, str]:
     """All that the depths decide; for a core, only those that it includes."""
     cycles = {part: _scaled(n, depths.walk_percent, 100) for part, n in tree_steps.CYCLES.items()}
-    turns = _scaled(batch_steps.REDUCTION_TURNS, depths.step_turns, batch_steps.STEP_TURNS)
     makers = {
         "sign_steps.hpp": lambda: sign_steps.headers(depths.step_distance),
         "dyn_steps.hpp": lambda: dyn.headers(depths.step_distance),
         "online_steps.hpp": lambda: online.step_tables(depths.step_distance),
-        "batch_steps.hpp": lambda: batch_steps.headers(depths.step_turns, turns),
+        "batch_steps.hpp": lambda: batch_steps.headers(depths.step_turns),
         # Its reduction is counted in Horner steps, which have grown already.
         "tree_steps.hpp": lambda: tree_steps.headers(cycles),
     }

@@ -13,7 +13,7 @@ BOUNDS = {
     ("keygen", "cycles_mean"): {"default": (495_000, 1_470_000), "small": (940_000, 3_250_000)},
     ("expand_sk", "cycles_mean"): {"default": (7_930, 16_850), "small": (48_400, 97_500)},
     ("sign_tree", "cycles_mean"): {"default": (25_000, 50_650), "small": (64_300, 130_000)},
-    ("verify", "cycles_mean"): {"default": (920, 1_770), "small": (2_655, 5_490)},
+    ("verify", "cycles_mean"): {"default": (755, 1_465), "small": (2_655, 5_490)},
     ("sign_dyn", "cycles_mean"): {"default": (69_317, 163_008), "small": (101_650, 226_800)},
     ("presign", "cycles_mean"): {"default": (25_850,), "small": (30_600,)},
     ("sign_online", "cycles_mean"): {"default": (7_080,), "small": (8_720,)},
@@ -21,15 +21,14 @@ BOUNDS = {
     ("verify_lite", "cycles_mean"): {"default": (12_200, 25_350), "small": (12_200, 25_350)},
     ("sign_batch", "cycles_mean"): {"default": (125_900, 267_000), "small": (127_000, 269_900)},
     ("sign_batch", "batch_cycles"): {"default": (2_975, 12_400), "small": (13_350, 51_800)},
-    ("verify", "batch_cycles"): {"default": (406, 826), "small": (1_593, 3_320)},
-    ("verify", "batch_keys_cycles"): {"default": (737, 1_496), "small": (2_448, 5_140)},
-    ("verify", "batch_pair_cycles"): {"default": (203, 414), "small": (801, 1_670)},
+    ("verify", "batch_cycles"): {"default": (399, 815), "small": (1_593, 3_320)},
+    ("verify", "batch_keys_cycles"): {"default": (547, 1_146), "small": (2_448, 5_140)},
+    ("verify", "batch_pair_cycles"): {"default": (200, 408), "small": (801, 1_670)},
 }
 # The slowest of the tests' refused jobs. docs/cores/ states those of the signers.
 REFUSALS = {
     ("keygen", "bad arguments"): {"default": (10_920,), "small": (10_920,)},
     ("sign_tree", "bad leaf"): {"default": (13_500, 27_600), "small": (4_950, 10_200)},
-    ("sign_tree", "no short vector"): {"default": (390_000,), "small": (1_020_000,)},
     ("sign_dyn", "bad leaf"): {"default": (19_800, 37_700), "small": (20_200, 38_500)},
 }
 

@@ -60,7 +60,7 @@ constexpr uint8_t kColumnSteps = 4;
 
 constexpr uint32_t kQuadsInRow = kClosingLanes / 4;
 
-inline void load_samples(uint32_t slot, uint32_t quads, Degree degree,
+inline void load_samples(Slot slot, uint32_t quads, Degree degree,
                          const SampleBanks sampled[kTiles], ClosingMemory memory) {
 #pragma HLS INLINE
   Residue low[kClosingLanes] = {};
@@ -81,7 +81,7 @@ sample_quads:
   sample_banks:
     for (int bank = 0; bank < 4; ++bank) {
 #pragma HLS UNROLL
-      const uint32_t word = sampled[slot / kThreads][bank][quad_row(slot % kThreads, quad, degree)];
+      const uint32_t word = sampled[tile_of(slot)][bank][quad_row(slot.thread, quad, degree)];
       low[kClosingLanes - 4 + bank] = residue(word);
       high[kClosingLanes - 4 + bank] = residue(word >> kResidueBits);
     }
@@ -95,8 +95,8 @@ sample_quads:
 }
 
 // Does nothing for an empty routine.
-inline void transform(Routine routine, uint32_t slot, Degree degree,
-                      const SampleBanks sampled[kTiles], ClosingMemory memory) {
+inline void transform(Routine routine, Slot slot, Degree degree, const SampleBanks sampled[kTiles],
+                      ClosingMemory memory) {
 #pragma HLS INLINE off
   load_samples(slot, routine.first == routine.end ? 0 : degree.n() / 4, degree, sampled, memory);
 closing_steps:
@@ -107,34 +107,22 @@ closing_steps:
   }
 }
 
-struct Share {
-  uint32_t squares;
-  uint32_t unary_bits;
-  bool is_encodable;
-};
-
-inline Share operator+(Share a, Share b) {
-#pragma HLS INLINE
-  return {a.squares + b.squares, a.unary_bits + b.unary_bits, a.is_encodable && b.is_encodable};
-}
-
 // Coefficient `i` of the signature, from the lattice point's rows.
-inline Share close_coefficient(uint32_t i, uint16_t c, const Residue first[kClosingLanes],
+inline Tally close_coefficient(uint32_t i, uint16_t c, const Residue first[kClosingLanes],
                                const Residue second[kClosingLanes], int16_t s2[kMaxN]) {
 #pragma HLS INLINE
   const uint32_t s1_size = size_of(residue(c) - first[i % kClosingLanes]);
   const uint32_t s2_size = size_of(second[i % kClosingLanes]);
   s2[i] = exactly<int16_t>(-centered(second[i % kClosingLanes]));
-  return {s1_size * s1_size + s2_size * s2_size, s2_size / 128, s2_size < kCoefficientLimit};
+  return {s1_size * s1_size + s2_size * s2_size, exactly<uint16_t>(s2_size / 128), false,
+          s2_size >= kCoefficientLimit};
 }
 
 // `s2` is under ARRAY_PARTITION cyclic factor=4.
-inline Measures measure(uint32_t slot, Degree degree, const PointBanks points[kTiles],
+inline Measures measure(Slot slot, Degree degree, const PointBanks points[kTiles],
                         ClosingMemory memory, int16_t s2[kMaxN]) {
 #pragma HLS INLINE off
-  uint64_t norm = 0;
-  uint16_t unary_bits = 0;
-  bool is_encodable = true;
+  Tally tally = {0, 0, false, false};
 measure_quads:
   for (uint32_t quad = 0; quad < degree.n() / 4; ++quad) {
 #pragma HLS PIPELINE II=1
@@ -147,16 +135,12 @@ measure_quads:
                              place_of<kClosingLanes>(kZ1, quad / kQuadsInRow, degree), first,
                              second);
     const Quad c = read_quad(points, slot, quad, degree);
-    const Share share = (close_coefficient(4 * quad, c.v0, first, second, s2) +
-                         close_coefficient(4 * quad + 1, c.v1, first, second, s2)) +
-                        (close_coefficient(4 * quad + 2, c.v2, first, second, s2) +
-                         close_coefficient(4 * quad + 3, c.v3, first, second, s2));
-    norm = binary64::low_bits(norm + share.squares, 38);
-    unary_bits += share.unary_bits;
-    is_encodable = is_encodable && share.is_encodable;
+    tally = tally + ((close_coefficient(4 * quad, c.v0, first, second, s2) +
+                      close_coefficient(4 * quad + 1, c.v1, first, second, s2)) +
+                     (close_coefficient(4 * quad + 2, c.v2, first, second, s2) +
+                      close_coefficient(4 * quad + 3, c.v3, first, second, s2)));
   }
-  return {norm <= degree.norm_bound(), is_encodable,
-          exactly<uint16_t>(9 * degree.n() + unary_bits)};
+  return measures_of(tally, degree);
 }
 
 }  // namespace batch

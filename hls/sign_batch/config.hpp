@@ -5,12 +5,13 @@
 #include <cstdint>
 
 #include "common/params.hpp"
+#include "common/ranges.hpp"
 #include "stages/sign/generator.hpp"
 #include "stages/sign/memories.hpp"
 
-// Each tile signs about 21,000 times a second at degree 512.
+// Each tile signs about 30,000 times a second at degree 512.
 #ifndef FALCON_TILES
-#define FALCON_TILES (kSmallPreset ? 1 : 4)
+#define FALCON_TILES (kSmallPreset ? 1 : 5)
 #endif
 
 namespace falcon {
@@ -20,26 +21,40 @@ namespace batch {
 constexpr int kTiles = FALCON_TILES;
 static_assert(1 <= kTiles && kTiles <= 8, "sign_batch has 1 to 8 tiles");
 
-// A tile serves its threads in turn, one in each cycle, and a thread makes one signature. At degree
-// 1024 only the first half of them have memory.
-constexpr uint32_t kThreads = 8;
+// A thread makes one signature. At degree 1024 only the first half of a tile's have memory.
+constexpr uint32_t kThreads = 16;
 constexpr uint32_t threads_at(Degree degree) { return degree.is_1024 ? kThreads / 2 : kThreads; }
 
-// Slot s is thread s % kThreads of tile s / kThreads. A set of slots has one bit for each.
+// The thread whose turn it is, where they take turns.
+constexpr uint32_t thread_in_turn(uint32_t count, Degree degree) {
+  return count & (threads_at(degree) - 1);
+}
+// So a thread's state has at least this long to get through the logic.
+constexpr int kTurnCycles = kThreads / 2;
+
+// The slots fill thread by thread, so that a short wave spreads over all tiles.
+struct Slot {
+  uint8_t tile;
+  uint8_t thread;
+};
+constexpr uint32_t tile_of(Slot slot) { return kTiles == 1 ? 0 : within<3>(slot.tile); }
+constexpr uint32_t number_of(Slot slot) { return slot.thread % kThreads * kTiles + tile_of(slot); }
 constexpr uint32_t kSlots = kTiles * kThreads;
-using SlotSet = uint64_t;
 
-constexpr uint32_t kTileRows = kThreads * kMaxN / 2;
-constexpr uint32_t kThreadRingRows = 4 * kRowsInBuffer;
-constexpr uint32_t kTileRingRows = kThreads * kThreadRingRows;
-constexpr uint32_t kTileDwords = kThreads * kBlockDwords;
+// For each tile, one bit for each thread.
+struct SlotSet {
+  uint16_t of_tile[kTiles];
+};
 
-// A thread's first row in a memory that has n rows for each.
-constexpr uint32_t first_row(uint32_t thread, Degree degree) {
-  return (degree.is_1024 ? thread * 1024 : thread * 512) % kTileRows;
+// A tile has n places for each thread in its pool's banks, and in its exchange with the service.
+constexpr uint32_t kTilePlaces = kThreads * kMaxN / 2;
+
+constexpr uint32_t first_place(uint32_t thread, Degree degree) {
+  return (degree.is_1024 ? thread * 1024 : thread * 512) % kTilePlaces;
 }
 
-constexpr int kClosingLanes = kTiles > 2 ? 8 : 4;
+// The service must keep up with the tiles.
+constexpr int kClosingLanes = kTiles > 4 ? 16 : (kTiles > 2 ? 8 : 4);
 
 }  // namespace batch
 }  // namespace sign

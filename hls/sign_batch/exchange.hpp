@@ -8,12 +8,13 @@
 #include "common/bits.hpp"
 #include "common/modq.hpp"
 #include "sign_batch/config.hpp"
+#include "stages/sign/balance.hpp"
 
 namespace falcon {
 namespace sign {
 namespace batch {
 
-constexpr uint32_t kQuadRows = kTileRows / 4;
+constexpr uint32_t kQuadRows = kTilePlaces / 4;
 
 // The hashed point c. The first stage of the FFT wants one coefficient from each quarter, and the
 // service four in a row. So coefficient i of quarter k lies in bank (i + k) % 4.
@@ -21,6 +22,17 @@ using PointBanks = uint16_t[4][kQuadRows];
 // Coefficients j and j + n/2 of z0, modulo q, are word j. Those of z1 follow. Word w lies in bank
 // w % 4.
 using SampleBanks = uint32_t[4][kQuadRows];
+
+// What the balance check needs of a thread's samples.
+using Ledger = Balance[kThreads];
+
+// The generators' keys. A tile needs one only now and then, so all share a memory.
+constexpr uint32_t kKeyedTiles = kTiles > 4 ? 8 : 4;
+using GeneratorKeys = uint64_t[kKeyedTiles * kThreads * kBlockDwords];
+
+constexpr uint32_t first_dword(uint32_t tile, uint32_t thread) {
+  return (tile % kKeyedTiles * kThreads + thread % kThreads) * kBlockDwords;
+}
 
 struct Quad {
   uint16_t v0;
@@ -46,7 +58,7 @@ constexpr uint32_t quarter_of(uint32_t quad, Degree degree) {
 }
 
 constexpr uint32_t quad_row(uint32_t thread, uint32_t quad, Degree degree) {
-  return (first_row(thread, degree) / 4 | quad) % kQuadRows;
+  return (first_place(thread, degree) / 4 | quad) % kQuadRows;
 }
 
 inline uint16_t quarter_in_bank(const PointBanks point, uint32_t bank, uint32_t thread, uint32_t i,
@@ -67,21 +79,20 @@ inline Quad read_quarters(const PointBanks point, uint32_t thread, uint32_t i, D
 }
 
 // Coefficients 4 `quad` to 4 `quad` + 3.
-inline Quad read_quad(const PointBanks points[kTiles], uint32_t slot, uint32_t quad,
-                      Degree degree) {
+inline Quad read_quad(const PointBanks points[kTiles], Slot slot, uint32_t quad, Degree degree) {
 #pragma HLS INLINE
-  const uint32_t tile = slot / kThreads;
-  const uint32_t row = quad_row(slot % kThreads, quad, degree);
+  const uint32_t tile = tile_of(slot);
+  const uint32_t row = quad_row(slot.thread, quad, degree);
   return rotated(
       {points[tile][0][row], points[tile][1][row], points[tile][2][row], points[tile][3][row]},
       quarter_of(quad, degree));
 }
 
-inline void write_quad(PointBanks points[kTiles], uint32_t slot, uint32_t quad, Degree degree,
+inline void write_quad(PointBanks points[kTiles], Slot slot, uint32_t quad, Degree degree,
                        Quad values) {
 #pragma HLS INLINE
-  const uint32_t tile = slot / kThreads;
-  const uint32_t row = quad_row(slot % kThreads, quad, degree);
+  const uint32_t tile = tile_of(slot);
+  const uint32_t row = quad_row(slot.thread, quad, degree);
   const Quad banked = rotated(values, 0 - quarter_of(quad, degree));
   points[tile][0][row] = banked.v0;
   points[tile][1][row] = banked.v1;

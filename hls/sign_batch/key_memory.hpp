@@ -13,8 +13,9 @@ namespace falcon {
 namespace sign {
 namespace batch {
 
+constexpr uint32_t kKeyRows = 8 * kMaxPoints;
 // Under ARRAY_PARTITION cyclic factor=2.
-using TileKey = Complex[2 * kTileRows];
+using TileKey = Complex[2 * kKeyRows];
 
 // Returns whether the key is sound.
 inline bool load_key(const Beat* expanded_key, Degree degree, TileKey keys[kTiles]) {
@@ -42,7 +43,7 @@ load_key:
   key_copies:
     for (int tile = 0; tile < kTiles; ++tile) {
 #pragma HLS UNROLL
-      store_key_beat(keys[tile], row % kTileRows, is_whole, is_second, beat);
+      store_key_beat(keys[tile], row % kKeyRows, is_whole, is_second, beat);
     }
   }
   return sound;

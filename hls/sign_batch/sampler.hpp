@@ -1,5 +1,5 @@
 // A thread's SamplerZ. It draws one trial a turn into a queue, long before it knows their leaf, and
-// judges the whole queue against both parts of a centre at once.
+// judges the whole queue against both parts of a centre at once. A tile's threads have a turn each.
 #ifndef FALCON_SIGN_BATCH_SAMPLER_HPP
 #define FALCON_SIGN_BATCH_SAMPLER_HPP
 
@@ -8,6 +8,7 @@
 #include "generated/batch_steps.hpp"
 #include "sign_batch/exchange.hpp"
 #include "sign_batch/stream.hpp"
+#include "stages/sign/balance.hpp"
 #include "stages/sign/exact_unit.hpp"
 #include "stages/sign/sampler.hpp"
 
@@ -24,39 +25,72 @@ enum Mode : uint8_t {
   kWaiting
 };
 
+// All zeros is a fresh one.
 struct Sampler {
-  TrialLanes<kQueued> queue;  // circular; the edges still lack the leaf's terms
-  uint32_t log_ratio;
-  CentrePair centres;
   uint16_t position;  // of the next trial, or of the comparison byte in doubt
-  uint8_t head;
+  Supply supply;
+  uint8_t head;  // of its circular queue
   uint8_t count;
   int8_t re_z;
   int8_t im_z;
   bool has_re;
+  bool has_z1;  // of its twig
   Mode mode;
 
-  // No compiler sees through the delay line how few bits these have.
+  // No compiler sees through the memory how few bits these have.
   void hint_widths() {
 #pragma HLS INLINE
-    centres.re.fraction = within<kCentreFractionBits>(centres.re.fraction);
-    centres.im.fraction = within<kCentreFractionBits>(centres.im.fraction);
     re_z = exactly<int8_t>(narrow<kProposalBits>(re_z));
     im_z = exactly<int8_t>(narrow<kProposalBits>(im_z));
     count = exactly<uint8_t>(within<3>(count));
     mode = exactly<Mode>(within<2>(mode));
   }
+};
 
-  Integers sample() const {
+// The trials' edges still lack the leaf's terms.
+using TrialQueues = Trial[kQueued][kThreads];
+
+// What the lane last left for a thread's sampler. z1 and z0 alternate, which shows when it is new.
+struct TwigCentres {
+  Complex exact;
+  bool are_of_z1;
+};
+
+// The fractions of 1 / sigma. The key's loader has seen their exponents.
+struct TwigLeaves {
+  uint64_t of_z0;
+  uint64_t of_z1;
+};
+
+// The Gaussian that a turn samples from.
+struct Gaussian {
+  Complex exact;
+  CentrePair fine;
+  Binary64 leaf;
+
+  Gaussian(TwigCentres centres, TwigLeaves leaves)
+      : exact(centres.exact),
+        fine(fine_centres(centres.exact)),
+        leaf{binary64::packed(Binary64::kBias - 1,
+                              centres.are_of_z1 ? leaves.of_z1 : leaves.of_z0)} {}
+
+  Integers sample(const Sampler& sampler) const {
 #pragma HLS INLINE
-    return {wrap_signed<kSampleBits>(centres.re.floor + re_z),
-            wrap_signed<kSampleBits>(centres.im.floor + im_z)};
+    return {wrap_signed<kSampleBits>(fine.re.floor + sampler.re_z),
+            wrap_signed<kSampleBits>(fine.im.floor + sampler.im_z)};
   }
 
-  Doubt doubt(Complex centre, Binary64 inverse_sigma) const {
+  Balance balance(const Sampler& sampler) const {
 #pragma HLS INLINE
-    return {select(has_re, centre.im, centre.re), inverse_sigma,
-            has_re ? centres.im.floor : centres.re.floor, has_re ? im_z : re_z};
+    return balance_term(deviation_of(sampler.re_z, fine.re.fraction), leaf_digits(leaf)) +
+           balance_term(deviation_of(sampler.im_z, fine.im.fraction), leaf_digits(leaf));
+  }
+
+  Doubt doubt(const Sampler& sampler) const {
+#pragma HLS INLINE
+    const bool in_im = sampler.has_re;
+    return {select(in_im, exact.im, exact.re), leaf, in_im ? fine.im.floor : fine.re.floor,
+            in_im ? sampler.im_z : sampler.re_z};
   }
 };
 
@@ -73,29 +107,32 @@ inline Verdicts oldest_first(Verdicts verdicts, const Sampler& sampler) {
           rotated_lanes(verdicts.in_doubt, sampler.head) & present};
 }
 
-inline Choice judge_queue(const Sampler& sampler) {
+inline Choice judge_queue(const Sampler& sampler, TrialLanes<kQueued> trials,
+                          const Gaussian& gaussian, Degree degree) {
 #pragma HLS INLINE
-  TrialLanes<kQueued> trials = sampler.queue;
+  const Width width = width_of(gaussian.leaf, degree);
+  trials.scale = width.scale;
 leaf_terms:
   for (int lane = 0; lane < kQueued; ++lane) {
 #pragma HLS UNROLL
     const int32_t z = narrow<kProposalBits>(trials.lane[lane].z);
     const auto cost =
-        static_cast<int32_t>(spread_cost(z < 0 ? -z : z, trials.scale) + sampler.log_ratio);
+        static_cast<int32_t>(spread_cost(z < 0 ? -z : z, width.scale) + width.log_ratio);
     trials.lane[lane].inner_edge -= cost;
     trials.lane[lane].outer_edge -= cost;
   }
-  return choose<kQueued>(oldest_first(judge(trials, sampler.centres.re), sampler),
-                         oldest_first(judge(trials, sampler.centres.im), sampler), sampler.has_re);
+  const CentrePair centres = coarsened(gaussian.fine);
+  return choose<kQueued>(oldest_first(judge(trials, centres.re), sampler),
+                         oldest_first(judge(trials, centres.im), sampler), sampler.has_re);
 }
 
 // Takes the queued trials in order, until both parts are accepted or one is in doubt. That one
 // empties the queue, since it may move the trials after it. Returns whether the sample is complete.
-inline bool take_trials(Sampler& sampler, const Sampler& before) {
+inline bool take_trials(Sampler& sampler, const Sampler& before, const TrialLanes<kQueued>& queue,
+                        Choice choice) {
 #pragma HLS INLINE
-  const Choice choice = judge_queue(before);
-  const Picked re = pick(before.queue, rotated_lanes(choice.re_lane, kQueued - before.head));
-  const Picked im = pick(before.queue, rotated_lanes(choice.im_lane, kQueued - before.head));
+  const Picked re = pick(queue, rotated_lanes(choice.re_lane, kQueued - before.head));
+  const Picked im = pick(queue, rotated_lanes(choice.im_lane, kQueued - before.head));
   const bool in_doubt = choice.re_in_doubt || choice.im_in_doubt;
   const bool is_complete = choice.im_lane != 0 && !in_doubt;
   const uint32_t taken = choice.im_lane != 0 ? trailing_zeros(choice.im_lane) + 1 : before.count;
@@ -111,15 +148,10 @@ inline bool take_trials(Sampler& sampler, const Sampler& before) {
   return is_complete;
 }
 
-inline void enqueue(Sampler& sampler, Draw draw) {
+inline void enqueue(Sampler& sampler, Draw draw, uint32_t thread, TrialQueues queues) {
 #pragma HLS INLINE
-  const Trial trial = make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
-  const uint32_t tail = (sampler.head + sampler.count) % kQueued;
-queue_lanes:
-  for (uint32_t lane = 0; lane < kQueued; ++lane) {
-#pragma HLS UNROLL
-    if (lane == tail) sampler.queue.lane[lane] = trial;
-  }
+  queues[(sampler.head + sampler.count) % kQueued][thread] =
+      make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
   sampler.count = exactly<uint8_t>(within<3>(sampler.count + 1U));
   sampler.position = draw.end;
 }
@@ -127,34 +159,43 @@ queue_lanes:
 // What a turn asks of the sampler, and offers it.
 struct SamplerTurn {
   uint32_t thread;
-  uint32_t blocks;
+  Degree degree;
   bool samples;
   bool is_heard;  // by the exact unit, should it ask
 };
 
 // Returns whether the sample is complete.
-inline bool sampler_turn(Sampler& sampler, SamplerTurn turn, const Inquiry& inquiry,
-                         const uint64_t ring[kRingBanks][kTileRingRows]) {
+inline bool sampler_turn(Sampler& sampler, SamplerTurn turn, const Gaussian& gaussian,
+                         const Inquiry& inquiry, TrialQueues queues, const Ring ring) {
 #pragma HLS INLINE
   const Sampler before = sampler;
+  const uint32_t thread = turn.thread;
+  const TrialLanes<kQueued> queue = {
+      {queues[0][thread], queues[1][thread], queues[2][thread], queues[3][thread]}, 0};
   const bool judges = before.mode == kJudging;
   const bool settles = before.mode == kWaiting && inquiry.is_answered();
-  const bool has_bytes = bytes_ahead(turn.blocks, before.position) >= kTrialReach;
+  const bool has_bytes = before.supply.bytes_from(before.position) >= kTrialReach;
   const uint16_t start = judges ? trial_start(before.position) : before.position;
-  StreamBytes bytes = {0, 0};
-  if (has_bytes || !judges)
-    bytes = bytes_at<kThreadRingRows>(ring, turn.thread * kThreadRingRows, start);
-  if (judges && has_bytes && before.count < kQueued) enqueue(sampler, draw_from(bytes, start));
+  const bool draws = judges && has_bytes && before.count < kQueued;
+  Settled settled = {false, 0};
+  if (draws || settles) {
+    const StreamBytes bytes = bytes_at(ring, thread, start);
+    if (draws) enqueue(sampler, draw_from(bytes, start), thread, queues);
+    settled = compare_bytes(bytes, inquiry.threshold(), wrapped<uint16_t>(start + 1));
+  }
   bool is_complete = false;
-  if (judges && turn.samples) is_complete = take_trials(sampler, before);
+  if (judges && turn.samples) {
+    is_complete =
+        take_trials(sampler, before, queue, judge_queue(before, queue, gaussian, turn.degree));
+  }
   if (before.mode == kAsking && turn.is_heard) sampler.mode = kWaiting;
   if (settles) {
-    const Settled settled = compare_bytes(bytes, inquiry.threshold(), wrapped<uint16_t>(start + 1));
     is_complete = settled.accepted && before.has_re;
     sampler.has_re = settled.accepted != before.has_re;
     sampler.position = settled.position;
     sampler.mode = kJudging;
   }
+  sampler.has_z1 = before.has_z1 != is_complete;
   return is_complete;
 }
 

@@ -1,5 +1,5 @@
 // What happens to one wave while the tiles work on the other: slot by slot, its signatures are
-// closed and written, and the next items take their places.
+// closed, checked and written, and the next items take their places.
 #ifndef FALCON_SIGN_BATCH_SERVICE_HPP
 #define FALCON_SIGN_BATCH_SERVICE_HPP
 
@@ -31,7 +31,10 @@ struct Request {
 struct Books {
   uint32_t opened;  // jobs
   Status common;    // unless kOk, all further jobs are refused with it
+  Check failed;     // with kCoreFault, which also ends the jobs in flight
   uint32_t result;  // of the last job that ended
+
+  Outcome refusal() const { return {common, 0, false, failed}; }
 };
 
 // The job in a slot.
@@ -43,10 +46,18 @@ struct Ticket {
 
 // A slot whose signature has been measured, or that is empty.
 struct Vacated {
-  uint8_t slot;
+  Slot slot;
   bool is_usable;
   bool is_filled;
   Measures measures;
+  Balance sums;
+};
+
+struct Wave {
+  SlotSet slots;
+  bool side;
+  bool holds_basis;  // the first tile's first two threads do, in place of samples
+  bool are_keyed;    // its generators
 };
 
 struct Refilled {
@@ -54,18 +65,29 @@ struct Refilled {
   bool is_filled;
 };
 
-inline void open_job(Hashing hashing, Ticket ticket, uint32_t slot, Degree degree,
-                     const Beat* message, const Beat* entropy, uint64_t nonce[kNonceWords],
-                     PointBanks points[kTiles], uint64_t generators[kTiles][kTileDwords]) {
+using Packed = uint32_t[Packing<uint32_t>::kWords];
+
+// These two run side by side, so each is called even if only the other has work.
+inline uint32_t pack_job(const uint64_t nonce[kNonceWords], int16_t s2[kMaxN], Degree degree,
+                         bool fixed_width, bool wanted, Packed packed) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,StreamSink,false,false>
+  return pack_signature<0>(nonce, s2, degree, fixed_width, wanted, packed);
+}
+
+inline void open_job(bool wanted, Hashing hashing, Ticket ticket, Slot slot, Degree degree,
+                     const Beat* message, const Beat* entropy, PointBanks points[kTiles],
+                     GeneratorKeys generators, Ledger ledgers[kTiles]) {
+#pragma HLS INLINE off
+#pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DigestSink,false,false>
+  static uint64_t nonce[kNonceWords];
   static SpongeSlice parked[kTurnSteps];
   static uint16_t point[kMaxN];
 #pragma HLS ARRAY_PARTITION variable=point type=cyclic factor=4
-  // The slower way will do: closing a signature takes longer, and runs beside this.
-  hash_job<kChunkBufferBeats, IntoStream, false>(
+  if (!wanted) return;
+  ledgers[tile_of(slot)][slot.thread % kThreads] = {0, 0};
+  hash_job<kChunkBufferBeats, Squeezing, false>(
       hashing, kWholeMessage, message, entropy, ticket.item, ticket.attempt, degree, nonce, parked,
-      point, generators[slot / kThreads], slot % kThreads * kBlockDwords);
+      point, generators, first_dword(tile_of(slot), slot.thread));
 deal_point:
   for (uint32_t quad = 0; quad < degree.n() / 4; ++quad) {
 #pragma HLS PIPELINE II=1
@@ -78,86 +100,123 @@ deal_point:
 inline void report(Books& books, const Request& request, uint32_t index, Outcome outcome,
                    Beat* results) {
 #pragma HLS INLINE
-  books.result = result_word(outcome.status, outcome.len);
-  books.common = outcome.status == kBadExpandedKey ? kBadExpandedKey : books.common;
+  books.result = result_of(outcome);
   if (request.is_batch) results[index] = {books.result, 0};
 }
 
 // Ends the slot's job and opens the next. A job that must try again keeps its slot.
-inline Refilled refill_slot(Vacated vacated, bool side, Books books, Request request,
-                            const Beat* message, const Beat* entropy, Beat* signature,
-                            const Beat* items, Beat* results, int16_t s2[kMaxN],
-                            PointBanks points[kTiles], uint64_t generators[kTiles][kTileDwords]) {
+inline Refilled refill_slot(Vacated vacated, bool side, bool are_keyed, Books books,
+                            Request request, const Beat* message, const Beat* entropy,
+                            Beat* signature, const Beat* items, Beat* results, int16_t s2[kMaxN],
+                            PointBanks points[kTiles], GeneratorKeys generators,
+                            Ledger ledgers[kTiles]) {
 #pragma HLS INLINE off
   static Ticket tickets[2 * kSlots];
   static uint64_t nonce[kNonceWords];
+  static Packed packed;
 #pragma HLS BIND_STORAGE variable=tickets type=ram_s2p impl=bram
-  const uint32_t place = 2 * vacated.slot + (side ? 1 : 0);
-  Ticket ticket = tickets[place];
-  const Outcome outcome = outcome_of(vacated.measures, request.format, request.degree);
-  bool is_filled = vacated.is_filled && outcome.tries_again && ticket.attempt + 1U < kMaxAttempts;
-  ++ticket.attempt;
-  if (vacated.is_filled && !is_filled) {
-    read_nonce(entropy + ticket.item.extra_offset / kBeatBytes, nonce);
-    write_signature(nonce, s2, request.degree, request.format == kConstantTime, outcome.len,
-                    signature + ticket.index * kSlotBeats);
-    report(books, request, ticket.index, outcome, results);
+#pragma HLS ARRAY_PARTITION variable=packed type=cyclic factor=4
+  if (!vacated.is_usable) return {books, false};
+  const uint32_t place = 2 * number_of(vacated.slot) + (side ? 1 : 0);
+  const Ticket old = tickets[place];
+  Outcome outcome =
+      checked_outcome(vacated.measures, vacated.sums, are_keyed, request.format, request.degree);
+  if (books.common == kCoreFault) outcome = books.refusal();
+  const bool stays = vacated.is_filled && outcome.tries_again && old.attempt + 1U < kMaxAttempts;
+  const bool ends = vacated.is_filled && !stays;
+  if (ends && (outcome.status == kCoreFault || outcome.status == kBadExpandedKey)) {
+    books.common = outcome.status;
+    books.failed = outcome.check;
   }
-  if (vacated.is_usable && !is_filled && books.opened < request.jobs) {
+  if (ends) read_nonce(entropy + old.item.extra_offset / kBeatBytes, nonce);
+
+  Ticket ticket = {old.item, old.index, wrapped<uint8_t>(old.attempt + 1)};
+  bool is_filled = stays;
+  if (!stays && books.opened < request.jobs) {
     ticket = {{0, request.message_len, 0, request.entropy_len}, exactly<uint16_t>(books.opened), 0};
     books.opened = within<kCountBits>(books.opened + 1);
     if (request.is_batch) ticket.item = item_from(items[ticket.index]);
-    const Status status = books.common != kOk
-                              ? books.common
-                              : check_item(ticket.item, request.message_len, request.entropy_len);
-    is_filled = status == kOk;
-    if (!is_filled) report(books, request, ticket.index, {status, 0, false}, results);
+    Outcome refusal = books.refusal();
+    if (books.common == kOk) {
+      refusal.status = check_item(ticket.item, request.message_len, request.entropy_len);
+    }
+    is_filled = refusal.status == kOk;
+    if (!is_filled) report(books, request, ticket.index, refusal, results);
   }
   if (is_filled) tickets[place] = ticket;
-  if (is_filled || (request.scrubs && vacated.is_usable && vacated.slot == 0)) {
-    open_job(is_filled ? Hashing::kHash : Hashing::kScrub, ticket, vacated.slot, request.degree,
-             message, entropy, nonce, points, generators);
+
+  const bool opens = is_filled || (request.scrubs && number_of(vacated.slot) == 0);
+  uint32_t words = 0;
+  if (ends || opens) {
+    words = pack_job(nonce, s2, request.degree, request.format == kConstantTime,
+                     ends && outcome.len != 0, packed);
+    open_job(opens, is_filled ? Hashing::kHash : Hashing::kScrub, ticket, vacated.slot,
+             request.degree, message, entropy, points, generators, ledgers);
+  }
+  if (ends) {
+    send_packed(packed, words, outcome.len, signature + old.index * kSlotBeats);
+    report(books, request, old.index, outcome, results);
   }
   return {books, is_filled};
 }
 
-struct Wave {
-  SlotSet slots;
-  bool side;
-  bool holds_basis;  // its first two slots do, in place of samples
-};
+// The next slot's bit comes to the front, and `last` becomes that of the last slot.
+inline SlotSet shifted(SlotSet slots, bool last) {
+#pragma HLS INLINE
+  SlotSet moved = {};
+shift_slots:
+  for (int tile = 0; tile + 1 < kTiles; ++tile) {
+#pragma HLS UNROLL
+    moved.of_tile[tile] = slots.of_tile[tile + 1];
+  }
+  moved.of_tile[kTiles - 1] =
+      exactly<uint16_t>(slots.of_tile[0] >> 1 | (last ? 1U << (kThreads - 1) : 0));
+  return moved;
+}
 
 struct Served {
   Books books;
   SlotSet slots;
+  bool has_slots;
 };
 
 inline Served serve(Wave wave, Books books, Request request, const Beat* message,
                     const Beat* entropy, Beat* signature, const Beat* items, Beat* results,
                     ClosingMemory memory, int16_t s2[kMaxN], PointBanks points[kTiles],
-                    uint64_t generators[kTiles][kTileDwords], const SampleBanks sampled[kTiles]) {
+                    GeneratorKeys generators, const SampleBanks sampled[kTiles],
+                    Ledger ledgers[kTiles]) {
 #pragma HLS INLINE off
+  Served served = {books, {}, false};
   Vacated vacated = {};
-  SlotSet filled = 0;
+  Slot slot = {0, 0};
 serve_slots:
-  for (uint32_t turn = 0; turn <= kSlots; ++turn) {
+  for (uint32_t turn = 0; turn <= kSlots; turn = within<8>(turn + 1)) {
 #pragma HLS PIPELINE off
-    const auto slot = exactly<uint8_t>(turn == kSlots ? 0 : within<6>(turn));
-    const bool is_filled = (wave.slots & 1) != 0;
-    const uint8_t column = kSampleSteps + turn % 2 * kColumnSteps;
+    const bool is_filled = (wave.slots.of_tile[0] & 1) != 0;
+    const uint8_t column = kSampleSteps + slot.thread % 2 * kColumnSteps;
     Routine routine = {0, is_filled ? kSampleSteps : uint8_t{0}};
-    if (wave.holds_basis && turn < 2) routine = {column, exactly<uint8_t>(column + kColumnSteps)};
+    if (wave.holds_basis && slot.tile == 0 && slot.thread < 2) {
+      routine = {column, exactly<uint8_t>(column + kColumnSteps)};
+    }
     // These two overlap.
     transform(routine, slot, request.degree, sampled, memory);
-    const Refilled refilled = refill_slot(vacated, wave.side, books, request, message, entropy,
-                                          signature, items, results, s2, points, generators);
-    books = refilled.books;
-    filled = filled >> 1 | SlotSet{refilled.is_filled ? 1U : 0U} << (kSlots - 1);
-    wave.slots >>= 1;
-    vacated = {slot, turn % kThreads < threads_at(request.degree), is_filled, {}};
+    const Refilled refilled =
+        refill_slot(vacated, wave.side, wave.are_keyed, served.books, request, message, entropy,
+                    signature, items, results, s2, points, generators, ledgers);
+    served = {refilled.books, shifted(served.slots, refilled.is_filled),
+              served.has_slots || refilled.is_filled};
+    wave.slots = shifted(wave.slots, false);
+    vacated = {slot,
+               slot.thread < threads_at(request.degree),
+               is_filled,
+               {},
+               ledgers[tile_of(slot)][slot.thread % kThreads]};
     if (is_filled) vacated.measures = measure(slot, request.degree, points, memory, s2);
+    const bool ends_row = tile_of(slot) == kTiles - 1;
+    slot = {exactly<uint8_t>(ends_row ? 0 : tile_of(slot) + 1),
+            exactly<uint8_t>(within<5>(slot.thread + (ends_row ? 1U : 0U)))};
   }
-  return {books, filled};
+  return served;
 }
 
 }  // namespace batch

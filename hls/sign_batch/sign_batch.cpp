@@ -13,36 +13,47 @@ namespace sign {
 namespace batch {
 namespace {
 
-void wipe_exchange_row(uint32_t row, uint64_t generators[kTileDwords], SampleBanks sampled) {
+void wipe_exchange_row(uint32_t row, GeneratorKeys generators, SampleBanks sampled[kTiles],
+                       Ledger ledgers[kTiles]) {
 #pragma HLS INLINE
-  generators[row % kTileDwords] = 0;
-  sampled[row / kQuadRows][row % kQuadRows] = 0;
+  generators[row % (kKeyedTiles * kThreads * kBlockDwords)] = 0;
+wipe_exchanges:
+  for (int tile = 0; tile < kTiles; ++tile) {
+#pragma HLS UNROLL
+  wipe_sampled:
+    for (int bank = 0; bank < 4; ++bank) {
+#pragma HLS UNROLL
+      sampled[tile][bank][row % kQuadRows] = 0;
+    }
+    ledgers[tile][row % kThreads] = {0, 0};
+  }
 }
 
-void wipe_secrets(TileKey keys[kTiles], Complex targets[kTiles][2][kTileRows],
-                  Complex samples[kTiles][2][kTileRows],
-                  uint64_t rings[kTiles][kRingBanks][kTileRingRows],
-                  uint64_t ping_generators[kTiles][kTileDwords],
-                  uint64_t pong_generators[kTiles][kTileDwords], SampleBanks ping_sampled[kTiles],
-                  SampleBanks pong_sampled[kTiles], ClosingMemory memory, int16_t s2[kMaxN]) {
+void wipe_secrets(TileKey keys[kTiles], Pool pools[kTiles], Ring rings[kTiles],
+                  GeneratorKeys ping_generators, GeneratorKeys pong_generators,
+                  SampleBanks ping_sampled[kTiles], SampleBanks pong_sampled[kTiles],
+                  Ledger ping_ledgers[kTiles], Ledger pong_ledgers[kTiles], ClosingMemory memory,
+                  int16_t s2[kMaxN]) {
 #pragma HLS INLINE off
+  static_assert(kKeyRows == kPoolRows && kPoolRows >= kQuadRows, "one count serves all");
   constexpr uint32_t kClosingRows = kNttSlots * kMaxN / kClosingLanes / 2;
 wipe_rows:
-  for (uint32_t row = 0; row < kTileRows; ++row) {
+  for (uint32_t row = 0; row < kPoolRows; ++row) {
 #pragma HLS PIPELINE II=1
   wipe_tiles:
     for (int tile = 0; tile < kTiles; ++tile) {
 #pragma HLS UNROLL
       keys[tile][2 * row] = kComplexZero;
       keys[tile][2 * row + 1] = kComplexZero;
-      targets[tile][0][row] = kComplexZero;
-      targets[tile][1][row] = kComplexZero;
-      samples[tile][0][row] = kComplexZero;
-      samples[tile][1][row] = kComplexZero;
-      rings[tile][row / kTileRingRows % kRingBanks][row % kTileRingRows] = 0;
-      wipe_exchange_row(row, ping_generators[tile], ping_sampled[tile]);
-      wipe_exchange_row(row, pong_generators[tile], pong_sampled[tile]);
+    wipe_banks:
+      for (uint32_t bank = 0; bank < kPoolBanks; ++bank) {
+#pragma HLS UNROLL
+        pools[tile][bank][row] = kComplexZero;
+        rings[tile][bank][row % kRingRows] = {0, 0, 0, 0};
+      }
     }
+    wipe_exchange_row(row, ping_generators, ping_sampled, ping_ledgers);
+    wipe_exchange_row(row, pong_generators, pong_sampled, pong_ledgers);
     memory[row / kClosingRows % 2][row / kClosingRows / 2 % kQuadsInRow][row % kClosingRows] = 0;
     s2[row % kMaxN] = 0;
   }
@@ -55,24 +66,23 @@ Books sign_waves(Status refusal, Request request, const Beat* key, const Beat* m
 #pragma HLS ALLOCATION function instances=run_tiles limit=1
 #pragma HLS ALLOCATION function instances=serve limit=1
   static TileKey keys[kTiles];
-  static Complex targets[kTiles][2][kTileRows];
-  static Complex samples[kTiles][2][kTileRows];
-  static uint64_t rings[kTiles][kRingBanks][kTileRingRows];
+  static Pool pools[kTiles];
+  static Ring rings[kTiles];
   static ClosingMemory memory;
   static int16_t s2[kMaxN];
   static PointBanks ping_points[kTiles];
-  static uint64_t ping_generators[kTiles][kTileDwords];
+  static GeneratorKeys ping_generators;
   static SampleBanks ping_sampled[kTiles];
+  static Ledger ping_ledgers[kTiles];
   static PointBanks pong_points[kTiles];
-  static uint64_t pong_generators[kTiles][kTileDwords];
+  static GeneratorKeys pong_generators;
   static SampleBanks pong_sampled[kTiles];
+  static Ledger pong_ledgers[kTiles];
 #pragma HLS ARRAY_PARTITION variable=keys type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=keys type=cyclic factor=2 dim=2
 #pragma HLS ARRAY_PARTITION variable=s2 type=cyclic factor=4
-#pragma HLS ARRAY_PARTITION variable=targets type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=targets type=complete dim=2
-#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=2
+#pragma HLS ARRAY_PARTITION variable=pools type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=pools type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=rings type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=rings type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=memory type=complete dim=1
@@ -85,50 +95,51 @@ Books sign_waves(Status refusal, Request request, const Beat* key, const Beat* m
 #pragma HLS ARRAY_PARTITION variable=ping_sampled type=complete dim=2
 #pragma HLS ARRAY_PARTITION variable=pong_sampled type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=pong_sampled type=complete dim=2
-#pragma HLS ARRAY_PARTITION variable=ping_generators type=complete dim=1
-#pragma HLS ARRAY_PARTITION variable=pong_generators type=complete dim=1
-#pragma HLS BIND_STORAGE variable=ping_generators type=ram_s2p impl=bram
-#pragma HLS BIND_STORAGE variable=pong_generators type=ram_s2p impl=bram
+#pragma HLS ARRAY_PARTITION variable=ping_ledgers type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=pong_ledgers type=complete dim=1
 #ifndef FALCON_PRESET_SMALL
 #pragma HLS BIND_STORAGE variable=keys type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=targets type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=samples type=ram_s2p impl=uram
+#pragma HLS BIND_STORAGE variable=pools type=ram_s2p impl=uram
 #endif
   const Degree degree = request.degree;
-  Books books = {0, refusal, 0};
-  if (refusal == kOk && !load_key(key, degree, keys)) books.common = kBadExpandedKey;
-  SlotSet in_tiles = books.common == kOk ? 3 : 0;
-  Wave waiting = {0, false, false};
+  Served next = {{0, refusal, Check::kPassed, 0}, {}, false};
+  if (refusal == kOk && !load_key(key, degree, keys)) next.books.common = kBadExpandedKey;
+  next.has_slots = next.books.common == kOk;
+  next.slots.of_tile[0] = next.has_slots ? 3 : 0;
+  Wave waiting = {{}, false, false, true};
+  bool is_waiting = false;
   bool is_first = true;
 waves:
-  while (is_first || books.opened < request.jobs || (in_tiles | waiting.slots) != 0) {
+  while (is_first || next.books.opened < request.jobs || next.has_slots || is_waiting) {
 #pragma HLS PIPELINE off
 #pragma HLS LOOP_TRIPCOUNT min=3 max=3
-    const uint16_t entry =
+    const uint8_t entry =
         is_first ? kRecoverySteps[degree.is_1024 ? 1 : 0] : kSigningSteps[degree.is_1024 ? 1 : 0];
+    bool are_keyed = false;
     Served served = {};
     if (waiting.side) {
-      run_tiles(entry, in_tiles, degree, keys, targets, samples, rings, pong_points,
-                pong_generators, pong_sampled);
-      served = serve(waiting, books, request, message, entropy, signature, items, results, memory,
-                     s2, ping_points, ping_generators, ping_sampled);
+      are_keyed = run_tiles(entry, next.slots, degree, keys, pools, rings, pong_points,
+                            pong_generators, pong_sampled, pong_ledgers);
+      served = serve(waiting, next.books, request, message, entropy, signature, items, results,
+                     memory, s2, ping_points, ping_generators, ping_sampled, ping_ledgers);
     } else {
-      run_tiles(entry, in_tiles, degree, keys, targets, samples, rings, ping_points,
-                ping_generators, ping_sampled);
-      served = serve(waiting, books, request, message, entropy, signature, items, results, memory,
-                     s2, pong_points, pong_generators, pong_sampled);
+      are_keyed = run_tiles(entry, next.slots, degree, keys, pools, rings, ping_points,
+                            ping_generators, ping_sampled, ping_ledgers);
+      served = serve(waiting, next.books, request, message, entropy, signature, items, results,
+                     memory, s2, pong_points, pong_generators, pong_sampled, pong_ledgers);
     }
-    waiting = {is_first ? 0 : in_tiles, !waiting.side, is_first && in_tiles != 0};
-    in_tiles = served.slots;
-    books = served.books;
+    waiting = {next.slots, !waiting.side, is_first && next.has_slots, are_keyed};
+    if (is_first) waiting.slots.of_tile[0] = 0;
+    is_waiting = next.has_slots && !is_first;
+    next = served;
     is_first = false;
   }
-  wipe_secrets(keys, targets, samples, rings, ping_generators, pong_generators, ping_sampled,
-               pong_sampled, memory, s2);
-  // The zeros then pass through the tiles' registers.
-  run_tiles(kFlushingStep, 1, degree, keys, targets, samples, rings, ping_points, ping_generators,
-            ping_sampled);
-  return books;
+  wipe_secrets(keys, pools, rings, ping_generators, pong_generators, ping_sampled, pong_sampled,
+               ping_ledgers, pong_ledgers, memory, s2);
+  // No slot is filled any more. The zeros pass through the tiles' registers.
+  run_tiles(kEndStep, next.slots, degree, keys, pools, rings, ping_points, ping_generators,
+            ping_sampled, ping_ledgers);
+  return next.books;
 }
 
 }  // namespace
@@ -179,5 +190,5 @@ uint32_t sign_batch(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
                                         refusal != kOk};
   const sign::batch::Books books = sign::batch::sign_waves(refusal, request, expanded_key, message,
                                                            entropy, signature, items, results);
-  return is_batch ? result_word(books.common, 0) : books.result;
+  return is_batch ? sign::result_of(books.refusal()) : books.result;
 }

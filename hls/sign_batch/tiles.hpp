@@ -1,7 +1,8 @@
 // The tiles: from the hashed points of a wave to their samples, by ffSampling.
 //
-// Each is a barrel processor. In a cycle it does one turn of one thread, whose state then has
-// kThreads cycles to get through the logic. So no signature waits for its own chain.
+// In a cycle a tile's lane takes a tick of whichever thread is ready, its sampler gives one thread
+// its turn, and its generator moves on. What one of them hands to another goes through a delay line
+// as long as its pipeline, so C++ and hardware agree on every cycle.
 #ifndef FALCON_SIGN_BATCH_TILES_HPP
 #define FALCON_SIGN_BATCH_TILES_HPP
 
@@ -9,173 +10,184 @@
 
 #include "common/delay_line.hpp"
 #include "common/observer.hpp"
-#include "sign_batch/datapath.hpp"
-#include "sign_batch/sampler.hpp"
+#include "sign_batch/lane.hpp"
 
 namespace falcon {
 namespace sign {
 namespace batch {
 
-constexpr int kTurnDistance = kStepTurns * kThreads;
-// Over twice what a wave takes. A thread that is cut off leaves samples that fail the norm's check.
+// Over twice what a wave takes. A thread that is cut off leaves samples that fail the balance.
 constexpr uint32_t kWaveLimit = 1U << 19;
-
-struct Thread {
-  Place place;
-  Stream stream;
-  Sampler sampler;
-  Integers z1;
-};
-
-// A twig's centres, on their way from the end of the engine to the sampler.
-struct Arrival {
-  bool is_centre;
-  CentrePair centres;
-};
+// Long enough for every register of a tile to be overwritten.
+constexpr uint32_t kShortestWave = 4 * kPeriodCycles;
+static_assert(kWaveLimit / kPeriodCycles / kTurnCycles < 1 << kBufferCountBits, "");
+static_assert((kReductionTurns + kHornerSteps + 1) * kTurnCycles % kThreads == 0,
+              "the exact unit answers in the turn of the thread that asked");
 
 struct Tile {
-  DelayLine<Thread, kThreads> threads;
-  DelayLine<Arrival, kTurnDistance> arrivals;
+  Dispatcher dispatcher;
+  uint16_t running;  // threads
+  DelayLine<Recall, kStepCycles - 1> recalls;
+  DelayLine<Arrival, kCentreCycles - 1> arrivals;
+  DelayLine<bool, kSampleCycles - 1> completions;
+  Generator generator;
 };
 
+// What a cycle offers a tile's sampler.
 struct Turn {
   uint32_t tile;
   uint32_t thread;
-  uint32_t entry;
   Degree degree;
+  bool takes_part;
   bool is_heard;
 };
 
-struct TurnResult {
+struct Question {
+  bool is_asked;
   Doubt doubt;
-  bool asks;
-  bool has_ended;
 };
 
-// The samples of a twig are coefficients of the top z0 or z1: each split on the way down took one
-// bit of their index, the lowest first.
-inline uint32_t coefficient_of(uint32_t twig, bool is_z1, Degree degree) {
+inline Question take_turn(Tile& tile, Turn turn, const Period& period, const Inquiry& inquiry,
+                          TwigCentres centres, TwigLeaves leaves, Sampler samplers[kThreads],
+                          TrialQueues queues, const Ring ring, TwigSamples samples[kThreads],
+                          Ledger ledger) {
 #pragma HLS INLINE
-  const uint32_t path = twig << 1 | (is_z1 ? 1 : 0);
-  return degree.is_1024 ? reversed<9>(path) : reversed<8>(path);
-}
-
-inline void hand_in(const Instruction& now, Place place, Turn turn, Integers latest,
-                    Complex operand, SampleBanks sampled) {
-#pragma HLS INLINE
-  // The basis is recovered in the first tile alone.
-  const bool exports = turn.tile == 0 && is_export(now.role);
-  const Integers rounded = {wrap_signed<12>(wrapped<int32_t>(round_to_nearest(operand.re))),
-                            wrap_signed<12>(wrapped<int32_t>(round_to_nearest(operand.im)))};
-  const bool in_z1 = exports ? now.role == kExportAsZ1 : (place.twig & turn.degree.n() / 4) != 0;
-  const uint32_t j = exports ? place.tick % kMaxPoints
-                             : coefficient_of(place.twig, now.role == kCorrectTwig, turn.degree);
-  if (place.tick < now.step.count && (exports || hands_in(now.role))) {
-    write_sample(sampled, turn.thread, in_z1, j, turn.degree, select(exports, rounded, latest));
+  const uint32_t thread = turn.thread;
+  Sampler before = samplers[thread];
+  before.hint_widths();
+  const Gaussian gaussian(centres, leaves);
+  Sampler sampler = before;
+  const bool is_complete = sampler_turn(
+      sampler, {thread, turn.degree, centres.are_of_z1 != before.has_z1, turn.is_heard}, gaussian,
+      inquiry, queues, ring);
+  sampler.supply = tile.generator.serve(before.supply, before.position, turn.takes_part, period);
+  samplers[thread] = sampler;
+  tile.completions.push(is_complete);
+  if (is_complete) {
+    const Integers z = gaussian.sample(sampler);
+    FALCON_OBSERVE_PAIR(true, thread * kTiles + turn.tile, gaussian.exact, gaussian.leaf, z.re,
+                        z.im);
+    if (before.has_z1) samples[thread].z0 = z;
+    if (!before.has_z1) samples[thread].z1 = z;
+    ledger[thread] = ledger[thread] + gaussian.balance(sampler);
   }
+  return {before.mode == kAsking, gaussian.doubt(before)};
 }
 
-inline TurnResult take_turn(Tile& tile, Turn turn, const Inquiry& inquiry, const TileKey key,
-                            Complex targets[2][kTileRows], Complex samples[2][kTileRows],
-                            uint64_t ring[kRingBanks][kTileRingRows], const PointBanks point,
-                            const uint64_t generators[kTileDwords], SampleBanks sampled) {
-#pragma HLS INLINE
-  Thread before = tile.threads.oldest();
-  before.sampler.hint_widths();
-  const Arrival arrival = tile.arrivals.oldest();
-  const Instruction now = fetch(before.place);
-  const uint32_t tick = within<10>(before.place.tick);
-  const Integers latest = before.sampler.sample();
-
-  // The first two threads recover one column of the basis each.
-  const uint32_t column = now.role == kFromKey ? turn.thread % 2 * kMaxPoints : 0;
-  const Complex from_key = key[key_address(now.step, tick, before.place.twig) | column];
-  const Quad c = read_quarters(point, turn.thread, tick % 256, turn.degree);
-  const Computed computed =
-      compute_turn(now, tick, first_row(turn.thread, turn.degree), from_key,
-                   integer_operands(now.role, c, latest, before.z1), targets, samples);
-  const bool makes_centre = tick == 0 && (now.role == kSplitTwig || now.role == kCorrectTwig);
-  tile.arrivals.push(
-      {makes_centre, {fix_centre(computed.result.re), fix_centre(computed.result.im)}});
-  hand_in(now, before.place, turn, latest, computed.operand, sampled);
-
-  Sampler sampler = before.sampler;
-  if (arrival.is_centre) sampler.centres = arrival.centres;
-  const bool has_sampled =
-      sampler_turn(sampler, {turn.thread, before.stream.blocks(), draws(now.role), turn.is_heard},
-                   inquiry, ring);
-  const Binary64 leaf =
-      select(now.role == kLeafOfZ1 || now.role == kSampleZ1, from_key.im, from_key.re);
-  FALCON_OBSERVE_PAIR(has_sampled, turn.tile * kThreads + turn.thread, computed.operand, leaf,
-                      sampler.sample().re, sampler.sample().im);
-  if (fetches_leaf(now.role)) {
-    const Width width = width_of(leaf, turn.degree);
-    sampler.queue.scale = width.scale;
-    sampler.log_ratio = width.log_ratio;
-  }
-  tile.threads.push(
-      {next_place(before.place, now, has_sampled, turn.entry, turn.degree),
-       generate(before.stream, turn.thread, before.sampler.position, generators, ring), sampler,
-       select(now.role == kCorrectTwig, latest, before.z1)});
-  return {before.sampler.doubt(computed.operand, leaf), before.sampler.mode == kAsking,
-          now.role == kEnd};
-}
-
-// Runs the program at `entry` in the threads of `slots`, until all have ended.
-inline void run_tiles(uint16_t entry, SlotSet slots, Degree degree, const TileKey keys[kTiles],
-                      Complex targets[kTiles][2][kTileRows], Complex samples[kTiles][2][kTileRows],
-                      uint64_t rings[kTiles][kRingBanks][kTileRingRows],
-                      const PointBanks points[kTiles],
-                      const uint64_t generators[kTiles][kTileDwords], SampleBanks sampled[kTiles]) {
+// Runs the program at `entry` in the threads of `slots`, until all have ended. With no slots it
+// clears the threads' own memories. Returns false if a generator's key had a word of zeros.
+inline bool run_tiles(uint8_t entry, SlotSet slots, Degree degree, const TileKey keys[kTiles],
+                      Pool pools[kTiles], Ring rings[kTiles], const PointBanks points[kTiles],
+                      const GeneratorKeys generators, SampleBanks sampled[kTiles],
+                      Ledger ledgers[kTiles]) {
 #pragma HLS INLINE off
+  static Place places[kTiles][kThreads];
+  static TwigCentres centres[kTiles][kThreads];
+  static TwigLeaves leaves[kTiles][kThreads];
+  static Sampler samplers[kTiles][kThreads];
+  static TrialQueues queues[kTiles];
+  static TwigSamples samples[kTiles][kThreads];
   Tile tiles[kTiles];
+  uint16_t ticks[kTiles][kThreads] = {};
+#pragma HLS ARRAY_PARTITION variable=places type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=centres type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=leaves type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=samplers type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=queues type=complete dim=1
+#pragma HLS ARRAY_PARTITION variable=queues type=complete dim=2
+#pragma HLS ARRAY_PARTITION variable=samples type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=tiles type=complete
+#pragma HLS ARRAY_PARTITION variable=ticks type=complete dim=0
+  bool has_slots = false;
 fresh_tiles:
   for (int tile = 0; tile < kTiles; ++tile) {
 #pragma HLS UNROLL
-    tiles[tile].threads.fill({{}, kFreshStream, {}, {}});
-    tiles[tile].arrivals.fill({});
+    tiles[tile] = {};
+    tiles[tile].dispatcher.ready = slots.of_tile[tile];
+    tiles[tile].running = slots.of_tile[tile];
+    has_slots = has_slots || slots.of_tile[tile] != 0;
   }
-  DelayLine<Inquiry, kThreads> inquiries;
-  DelayLine<Reduced, kReductionTurns * kThreads> reductions;
+  const Place start = {entry, exactly<uint16_t>(has_slots ? degree.n() / 2 - 1 : 0)};
+fresh_threads:
+  for (uint32_t thread = 0; thread < kThreads; ++thread) {
+#pragma HLS PIPELINE II=1
+  fresh_memories:
+    for (int tile = 0; tile < kTiles; ++tile) {
+#pragma HLS UNROLL
+      places[tile][thread] = start;
+      centres[tile][thread] = {};
+      leaves[tile][thread] = {};
+      samplers[tile][thread] = {};
+      samples[tile][thread] = {};
+    fresh_queues:
+      for (int lane = 0; lane < kQueued; ++lane) {
+#pragma HLS UNROLL
+        queues[tile][lane][thread] = {};
+      }
+    }
+  }
+  DelayLine<Inquiry, kTurnCycles> inquiries;
+  DelayLine<Reduced, kReductionTurns * kTurnCycles> reductions;
   // The loop's exit test comes early in the pipeline, and the news that a thread has ended late.
-  DelayLine<bool, 2 * kThreads> goes_on;
+  DelayLine<bool, 2 * kTurnCycles> goes_on;
   inquiries.fill({});
   reductions.fill({});
   goes_on.fill(true);
-  uint8_t ended = 0;
+  bool are_keyed = true;
 tile_cycles:
-  for (uint32_t cycle = 0; goes_on.oldest(); ++cycle) {
+  for (uint32_t cycle = 0; goes_on.oldest(); cycle = within<20>(cycle + 1)) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=32 max=200000
-#pragma HLS DEPENDENCE variable=targets type=inter direction=RAW distance=kTurnDistance dependent=true
-#pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kTurnDistance dependent=true
-#pragma HLS DEPENDENCE variable=rings type=inter direction=RAW distance=kTurnDistance dependent=true
-    const uint32_t thread = cycle % kThreads;
+#pragma HLS LOOP_TRIPCOUNT min=528 max=200000
+#pragma HLS DEPENDENCE variable=pools type=inter direction=RAW distance=kStepCycles dependent=true
+#pragma HLS DEPENDENCE variable=places type=inter direction=RAW distance=kStepCycles dependent=true
+#pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kSampleCycles dependent=true
+#pragma HLS DEPENDENCE variable=samplers type=inter direction=RAW distance=kTurnCycles dependent=true
+#pragma HLS DEPENDENCE variable=queues type=inter direction=RAW distance=kTurnCycles dependent=true
+#pragma HLS DEPENDENCE variable=ledgers type=inter direction=RAW distance=kTurnCycles dependent=true
+#pragma HLS DEPENDENCE variable=rings type=inter direction=RAW distance=kRingDistance dependent=true
+    const uint32_t thread = thread_in_turn(cycle, degree);
+    const uint32_t completed = thread_in_turn(cycle - (kSampleCycles - 1), degree);
+    const Period period(cycle, degree);
+    const uint64_t key_word = generators[first_dword(period.loading_tile(), period.ordering) |
+                                         dword_of_key_word(period.key_word())];
     const Inquiry inquiry = inquiries.oldest();
-    Doubt doubt = {};
-    bool is_asked = false;
-    bool all_have_ended = true;
+    Question question = {};
+    bool needs_key = false;
+    bool any_running = false;
   each_tile:
-    for (int tile = 0; tile < kTiles; ++tile) {
+    for (uint32_t index = 0; index < kTiles; ++index) {
 #pragma HLS UNROLL
-      const bool takes_part =
-          (wrap<kThreads>(wrapped<uint32_t>(slots >> (tile * kThreads))) >> thread & 1) != 0;
-      const Turn turn = {static_cast<uint32_t>(tile), thread, takes_part ? entry : kEndStep, degree,
-                         inquiry.is_free() && !is_asked};
-      const TurnResult result =
-          take_turn(tiles[tile], turn, inquiry, keys[tile], targets[tile], samples[tile],
-                    rings[tile], points[tile], generators[tile], sampled[tile]);
-      if (!is_asked) doubt = result.doubt;
-      is_asked = is_asked || result.asks;
-      all_have_ended = all_have_ended && result.has_ended;
+      Tile& tile = tiles[index];
+      const Issue issue =
+          dispatch(tile.dispatcher, ticks[index], favoured_at(cycle, degree), tile.recalls.oldest(),
+                   thread_bit(tile.completions.oldest(), completed));
+      const Ticked ticked =
+          run_tick(issue, index == 0, degree, places[index], samples[index], leaves[index],
+                   keys[index], pools[index], points[index], sampled[index]);
+      tile.recalls.push(ticked.recall);
+      tile.running &= ~thread_bit(ticked.ends, issue.thread);
+      any_running = any_running || tile.running != 0;
+
+      const Turn turn = {index, thread, degree, (slots.of_tile[index] >> thread & 1) != 0,
+                         inquiry.is_free() && !question.is_asked};
+      const Question own =
+          take_turn(tile, turn, period, inquiry, centres[index][thread], leaves[index][thread],
+                    samplers[index], queues[index], rings[index], samples[index], ledgers[index]);
+      if (!question.is_asked) question = own;
+      const Arrival arrival = tile.arrivals.oldest();
+      if (arrival.exists) centres[index][arrival.thread % kThreads] = arrival.centres;
+      tile.arrivals.push(ticked.arrival);
+
+      tile.generator.advance(period, index, key_word, rings[index]);
+      needs_key |= period.loads(index) && (slots.of_tile[index] >> period.ordering & 1) != 0;
     }
-    inquiries.push(next_inquiry(inquiry, is_asked, reductions.oldest()));
-    reductions.push(reduce<OwnUnits>(doubt, degree));
-    ended = wrapped<uint8_t>(ended << 1 | (all_have_ended ? 1 : 0));
-    goes_on.push(ended != 0xFF && (cycle & kWaveLimit) == 0);
+    inquiries.push(next_inquiry(inquiry, question.is_asked, reductions.oldest()));
+    reductions.push(reduce<OwnUnits>(question.doubt, degree));
+    are_keyed = are_keyed && !(needs_key && key_word == 0);
+    goes_on.push((any_running || cycle < kShortestWave) && cycle < kWaveLimit);
   }
+  return are_keyed;
 }
 
 }  // namespace batch

@@ -1,164 +1,187 @@
-"""The programs of sign_batch's threads: the signers' steps, and those of a twig, timed in turns."""
+"""The programs of sign_batch's threads: ffSampling's recursion, unrolled over a pool of 2n points.
 
-from dataclasses import dataclass, replace
+A level whose polynomials have p points keeps t0 at 2p and t1 at 3p. Its z1 is merged to 0, where
+the finished lower levels lay, and the correction copies it over t1. Its z0 is merged over t0.
+"""
+
+from dataclasses import asdict, dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
-from tables import cpp, sign_steps
-from tables.sign_steps import ROW, points, polynomial
-from tables.step_format import Operation, Step
+from tables import cpp
+from tables.cpp import Field
+from tables.sign_steps import B00, B01, B10, B11, ROW, points, polynomial
 
-# A step reads a point no sooner than this many turns after the one that wrote it.
+
+class Latencies(NamedTuple):
+    """In cycles of a tile. Each must cover its part of the pipeline."""
+
+    step: int  # from a step's last tick to the next one's first
+    centre: int  # from a twig's tick to the first turn that sees its centres
+    sample: int  # from the turn that completes a sample to the tick that takes it
+    reduction: int  # the exact unit, before its exponential starts; in eights, and even
+
+
+# What a variant of the depths calls `step_turns`, for the open flow's latencies.
 STEP_TURNS = 3
-# What the exact unit takes before its exponential starts.
-REDUCTION_TURNS = 6
-# Long enough for every register of a tile to be overwritten.
-FLUSHING_TURNS = 64
-STEP_COUNT = 512
+LATENCIES = Latencies(step=20, centre=18, sample=14, reduction=6)
+STEP_COUNT = 256
 # Places in a tile's key, after levels 2 to 10. A column of the basis differs in one address bit.
 TWIGS, LEAVES, BASIS = 9 * ROW, 10 * ROW, 12 * ROW
-CENTRE = polynomial(1, 1)
 
 
 class Role(cpp.Code):
-    """What a step does besides, or in place of, the engine's operation."""
+    """What a step does. Each tick computes c + (a - b) w and c - (a - b) w."""
 
-    START = "leaves for the program's entry"
-    END = "stays here"
-    IDLE = "lets turns pass"
-    PLAIN = "the operation alone", "reads", "writes"
-    FROM_POINT = "the FFT's first stage, on c", "reads", "writes", "takes_integers"
-    FROM_KEY = "copies a basis polynomial", "reads", "writes", "takes_integers"
-    OVER_Q = "t0 = c b11 / q", "reads", "writes", "divides"
-    OVER_MINUS_Q = "t1 = -c b01 / q", "reads", "writes", "divides"
-    LEAF_OF_Z0 = "fetches 1 / sigma", "fetches_leaf"
-    LEAF_OF_Z1 = "the same", "fetches_leaf"
-    SAMPLE_Z0 = "z0 = SamplerZ(t0', leaf); lasts until both parts are accepted", "reads", "draws"
-    SAMPLE_Z1 = "z1 = SamplerZ(t1, leaf)", "reads", "draws"
-    EXPORT_AS_Z0 = "hands in a basis polynomial, rounded", "reads", "is_export"
-    EXPORT_AS_Z1 = "the same", "reads", "is_export"
-    SPLIT_TWIG = "(t0, t1) = split(t), at level 1", "reads", "writes"
-    CORRECT_TWIG = "t0' = t0 + (t1 - z1) l10", "reads", "writes", "takes_integers", "hands_in"
-    MERGE_TWIG = (
-        "z = merge(z0, z1); on to the next twig",
-        "reads",
-        "writes",
-        "takes_integers",
-        "hands_in",
-    )
+    BEGIN = "nothing: a thread's first step has one tick"
+    END = "the thread's last step"
+    EXPORT_AS_Z0 = "hands in a basis polynomial, rounded", "is_export"
+    EXPORT_AS_Z1 = "the same", "is_export"
+    CORRECT_TWIG = "t0' = t0 + (t1 - z1) l10, at level 1", "corrects", "takes_integers"
+    CORRECT = "the same higher up, and z1 replaces t1", "corrects", "writes", "writes_two"
+    SPLIT_TWIG = "(t0, t1) = split(t), down to level 1", "splits", "writes", "writes_two"
+    SPLIT = "the same higher up", "splits", "writes", "writes_two"
+    MERGE = "z = merge(z0, z1)", "merges", "writes", "writes_two"
+    MERGE_TWIG = "the same from level 1", "merges", "writes", "writes_two", "takes_integers"
+    FROM_POINT = "the FFT's first stage, on c", "merges", "writes", "writes_two", "takes_integers"
+    FROM_KEY = "copies a basis polynomial", "writes", "takes_integers"
+    OVER_Q = "t0 = c b11 / q", "writes", "divides"
+    OVER_MINUS_Q = "t1 = -c b01 / q", "writes", "divides"
+
+
+LAYOUT = cpp.Layout(
+    "Instruction",
+    word=[
+        Field("role", Role.bits()),
+        Field("count", 4, "of its ticks, a power of two", modulo=1024),
+        Field("next_log_count", 4, "the same of the step that follows, as an exponent"),
+        Field("addend", 11, "the first point of c"),
+        Field("operand", 11, "of b; a step that needs none names one that it does not write"),
+        Field("out", 11),
+        Field("factor", 13, "an address in the key, or the first root of a split or merge"),
+    ],
+)
 
 
 @dataclass(frozen=True)
-class Instruction:
+class Step:
     role: Role
-    step: Step
+    count: int = 1
+    out: int = 0
+    operand: int = 0
+    addend: int = 0
+    factor: int = 0
 
     @property
-    def count(self) -> int:
-        return self.step.count
-
-    def reads(self, tick: int) -> list[tuple[str, int]]:
-        return self.step.reads(tick)
-
-    def writes(self, tick: int) -> list[tuple[str, int]]:
-        return self.step.writes(tick) if "writes" in self.role.traits else []
+    def makes_centres(self) -> bool:
+        return self.role in (Role.SPLIT_TWIG, Role.CORRECT_TWIG)
 
 
-Timetable = list[tuple[Instruction, int]]  # each with its turns
+BEGIN = Step(Role.BEGIN)
+# Whatever follows a twig has two ticks, so a twig need not know what that is.
+END = Step(Role.END, 2)
 
 
-def looking(role: Role, target: int = 0, factor: int = 0, count: int = 1) -> Instruction:
-    """An instruction that only reads."""
-    return Instruction(role, Step(Operation.MULTIPLY_ADD, count, 0, target, factor=factor))
+def split(level: int, half: int) -> Step:
+    role, factor = (Role.SPLIT_TWIG, LEAVES) if level == 2 else (Role.SPLIT, points(level))
+    source = polynomial(level, half)
+    return Step(role, points(level - 1), polynomial(level - 1, 0), source, factor=factor)
 
 
-def plain(steps: list[Step]) -> list[Instruction]:
-    return [Instruction(Role.PLAIN, step) for step in steps]
+def merge(level: int, half: int) -> Step:
+    role = Role.MERGE_TWIG if level == 2 else Role.MERGE
+    z0, z1 = polynomial(level - 1, 0), polynomial(level - 1, 1)
+    return Step(role, points(level - 1), 0 if half else polynomial(level, 0), z1, z0, points(level))
 
 
-def twig(half: int) -> list[Instruction]:
-    correct = Step(Operation.CORRECT, 1, CENTRE, polynomial(1, 0), factor=TWIGS)
+def descend(level: int, half: int) -> list[Step]:
+    """From t0 or t1 of a node to the samples of the last twig below it."""
+    splits = [split(lower, half if lower == level else 1) for lower in range(level, 1, -1)]
+    # Its result is no operand. t1's place only steers it to the side that the sampler taps.
+    correct = Step(Role.CORRECT_TWIG, 1, polynomial(1, 1), 0, polynomial(1, 0), TWIGS)
+    return [*splits, correct, merge(2, half if level == 2 else 1)]
+
+
+def crossing(level: int) -> list[Step]:
+    """From the last twig of a node's second subtree through the first twig of its first."""
+    merges = [merge(lower, int(lower == level)) for lower in range(3, level + 1)]
+    t0 = polynomial(level, 0)
+    correct = Step(Role.CORRECT, points(level), t0, 0, t0, ROW * (level - 2))
+    return [*merges, correct, *descend(level, 0)]
+
+
+def opening(logn: int) -> list[Step]:
+    """From c through the last twig, which comes first. The FFT is merges at constant geometry."""
+    count = points(logn)
+    steps, here, there = [BEGIN], 0, count
+    for level in range(2, logn + 1):
+        role = Role.FROM_POINT if level == 2 else Role.MERGE
+        steps.append(Step(role, count // 2, there, here + count // 2, here, points(level)))
+        here, there = there, here
     return [
-        Instruction(Role.SPLIT_TWIG, sign_steps.split(2, half)),
-        looking(Role.LEAF_OF_Z1, factor=LEAVES),
-        looking(Role.SAMPLE_Z1, CENTRE, LEAVES),
-        Instruction(Role.CORRECT_TWIG, correct),
-        looking(Role.LEAF_OF_Z0, factor=LEAVES),
-        looking(Role.SAMPLE_Z0, CENTRE, LEAVES),
-        Instruction(Role.MERGE_TWIG, replace(sign_steps.merge(2, half), sample=0)),
+        *steps,
+        Step(Role.OVER_MINUS_Q, count, polynomial(logn, 1), here, factor=BASIS + B01),
+        Step(Role.OVER_Q, count, polynomial(logn, 0), here, factor=BASIS + B11),
+        *descend(logn, 1),
     ]
 
 
-def timed(instructions: list[Instruction], step_turns: int) -> Timetable:
-    """The last step also waits until the next run may read what it wrote."""
-    turns = sign_steps.durations(instructions, step_turns, 1)
-    turns[-1] += step_turns - 1
-    return list(zip(instructions, turns, strict=True))
+def recovery(logn: int) -> list[Step]:
+    """A column of the basis, from its FFT back to integers. The splits' halvings scale it."""
+    count, steps = points(logn), [BEGIN]
+    for role, row in ((Role.EXPORT_AS_Z0, B00), (Role.EXPORT_AS_Z1, B10)):
+        here, there = 0, count
+        steps.append(Step(Role.FROM_KEY, count, here, there, factor=BASIS + row))
+        for level in range(logn, 1, -1):
+            steps.append(Step(Role.SPLIT, count // 2, there, here, factor=points(level)))
+            here, there = there, here
+        steps.append(Step(role, count, operand=here))
+    return [*steps, END]
 
 
-def crossing(level: int, step_turns: int) -> Timetable:
-    return timed(plain(sign_steps.crossing(level)) + twig(0 if level == 2 else 1), step_turns)
+def signing(logn: int) -> list[Step]:
+    """Every step that a signature takes, in order."""
+    steps = opening(logn)
+    for twig in range(points(logn) - 1, 0, -1):
+        steps += crossing((twig & -twig).bit_length() + 1)
+    return [*steps, END]
 
 
-def opening(logn: int, step_turns: int) -> Timetable:
-    """From c to the samples of the last twig, which comes first."""
-    count, t0, t1 = points(logn), polynomial(logn, 0), polynomial(logn, 1)
-    (first, *later), c = sign_steps.fft(logn, t0, t1)
-    by_b01 = Step(Operation.MULTIPLY, count, t1, 0, c, BASIS + sign_steps.B01)
-    by_b11 = Step(Operation.MULTIPLY, count, t0, 0, c, BASIS + sign_steps.B11)
-    return timed(
-        [
-            Instruction(Role.FROM_POINT, first),
-            *plain(later),
-            Instruction(Role.OVER_MINUS_Q, by_b01),
-            Instruction(Role.OVER_Q, by_b11),
-            *plain(sign_steps.descend(logn, 1)),
-            *twig(1),
-        ],
-        step_turns,
-    )
-
-
-def recovery(logn: int, step_turns: int) -> Timetable:
-    """A column of the basis, from its FFT back to integers."""
-    count, here, there = points(logn), polynomial(logn, 0), polynomial(logn, 1)
-    splits, result = sign_steps.inverse_fft(logn, here, there)
-    instructions = []
-    for role, row in ((Role.EXPORT_AS_Z0, sign_steps.B00), (Role.EXPORT_AS_Z1, sign_steps.B10)):
-        copy = Step(Operation.MULTIPLY, count, here, factor=BASIS + row)
-        instructions += [Instruction(Role.FROM_KEY, copy), *plain(splits)]
-        instructions.append(looking(role, result, count=count))
-    return timed(instructions, step_turns)
-
-
-def headers(step_turns: int = STEP_TURNS, reduction_turns: int = REDUCTION_TURNS) -> dict[str, str]:
-    end = [(looking(Role.END), 1)]
-    runs = [
-        [(looking(Role.START), 1)],
-        [(looking(Role.IDLE), FLUSHING_TURNS)],
-        end,
-        *(recovery(logn, step_turns) + end for logn in (9, 10)),
-        *(opening(logn, step_turns) for logn in (9, 10)),
-        *(crossing(level, step_turns) for level in range(2, 11)),
+def _encoded(run: list[Step]) -> list[int]:
+    return [
+        word
+        for step, following in zip(run, [*run[1:], END], strict=True)
+        for word in LAYOUT.pack(**asdict(step), next_log_count=following.count.bit_length() - 1)
     ]
-    _, flushing, ending, *entries, _ = accumulate(map(len, runs), initial=0)
-    table = [entry for run in runs for entry in run]
-    table += end * (STEP_COUNT - len(table))
+
+
+def headers(step_turns: int = STEP_TURNS) -> dict[str, str]:
+    latencies = Latencies(*(-(-cycles * step_turns // STEP_TURNS) for cycles in LATENCIES))
+    crossings = [crossing(level) for level in range(2, 11)]
+    assert all(run[0].count == END.count for run in crossings)
+    runs = [[END], recovery(9), recovery(10), opening(9), opening(10), *crossings]
+    ending, *entries, _ = accumulate(map(len, runs), initial=0)
+    words = [word for run in runs for word in _encoded(run)]
+    assert len(words) <= STEP_COUNT
     return cpp.header(
         "generated/batch_steps.hpp",
-        cpp.namespace("sign::batch", Role.declaration()),
-        f"constexpr int kStepTurns = {step_turns};\n"
-        f"constexpr int kReductionTurns = {reduction_turns};\n"
+        cpp.namespace("sign::batch", Role.declaration(), LAYOUT.declaration("decode_instruction")),
+        f"constexpr int kStepCycles = {latencies.step};\n"
+        f"constexpr int kCentreCycles = {latencies.centre};\n"
+        f"constexpr int kSampleCycles = {latencies.sample};\n"
+        f"constexpr int kReductionTurns = {latencies.reduction};\n"
         f"constexpr uint32_t kBatchStepCount = {STEP_COUNT};\n"
-        f"constexpr uint16_t kFlushingStep = {flushing};\n"
-        f"constexpr uint16_t kEndStep = {ending};\n"
+        f"constexpr uint8_t kEndStep = {ending};\n"
         f"constexpr uint32_t kTwigPlace = {TWIGS};\n"
         f"constexpr uint32_t kLeafPlace = {LEAVES};\n"
         f"constexpr uint32_t kBasisPlace = {BASIS};\n",
-        cpp.array("uint16_t", "kRecoverySteps", entries[:2], "Its entry, at each degree."),
-        cpp.array("uint16_t", "kSigningSteps", entries[2:4], "Its entry, at each degree."),
-        cpp.array("uint16_t", "kCrossingSteps", entries[4:] + [0] * 7, "From level 2 up."),
+        cpp.array("uint8_t", "kRecoverySteps", entries[:2], "Its entry, at each degree."),
+        cpp.array("uint8_t", "kSigningSteps", entries[2:4], "Its entry, at each degree."),
+        cpp.array("uint8_t", "kCrossingSteps", entries[4:] + [0] * 7, "From level 2 up."),
         cpp.array(
-            "uint64_t", "kBatchSteps", [i.step.encoded(n) for i, n in table], "See decode_step."
+            "uint64_t",
+            "kBatchSteps",
+            words + [0] * (STEP_COUNT - len(words)),
+            "See decode_instruction.",
         ),
-        cpp.array("uint8_t", "kBatchRoles", [int(i.role) for i, _ in table], "See Role."),
     )

@@ -15,7 +15,6 @@ from tables.dyn.steps import Step as DynStep
 
 FFT, TREE, SPLITS, SAMPLING = "FFT", "LDL tree", "splits and merges", "sampling"
 CLOSING, KEY, WIPING = "closing", "key", "wiping"
-THREADS = 8  # of a tile, which take turns
 
 
 def nodes(logn: int, level: int) -> int:
@@ -54,23 +53,19 @@ def one_lane(logn: int) -> Counter[str]:
 
 
 def tiles(logn: int) -> Counter[str]:
-    """One thread's. The twig's own steps count as sampling, as they do in the other signers."""
+    """One thread's, alone. The twig's own steps count as sampling, as in the other signers."""
 
-    def turns(run: Iterable[tuple[object, int]]) -> int:
-        return THREADS * sum(length for _, length in run)
+    def cycles(steps: Iterable[batch_steps.Step]) -> int:
+        return sum(step.count + batch_steps.LATENCIES.step - 1 for step in steps)
 
-    twig, levels = len(batch_steps.twig(0)), logn - 2
-    opening = batch_steps.opening(logn, batch_steps.STEP_TURNS)[:-twig]
-    splits = turns(opening[-levels:])
-    for level in range(2, logn + 1):
-        crossing = batch_steps.crossing(level, batch_steps.STEP_TURNS)
-        splits += nodes(logn, level) * turns(crossing[:-twig])
+    steps = batch_steps.signing(logn)
+    to_targets = 1 + logn - 1 + 2  # the beginning, the FFT's stages and two products
+    in_tree = (step for step in steps[to_targets:] if "TWIG" not in step.role.name)
     return Counter(
         {
-            KEY: turns(batch_steps.recovery(logn, batch_steps.STEP_TURNS)),
-            FFT: turns(opening[:-levels]),
-            SPLITS: splits,
-            WIPING: THREADS * batch_steps.FLUSHING_TURNS,
+            KEY: cycles(batch_steps.recovery(logn)),
+            FFT: cycles(steps[:to_targets]),
+            SPLITS: cycles(in_tree),
         }
     )
 

@@ -13,7 +13,7 @@ from crafting import NONCE, Q, hashed_point
 from falcon_hls import reference
 from online import model
 
-THREADS = 8
+THREADS = 16
 PRIVATE_KEY = reference.keygen(512, b"a tile")[1]
 KEY = model.decode_private_key(PRIVATE_KEY)
 TEXTS = [bytes([thread]) for thread in range(THREADS)]  # each thread's message, and its seed
@@ -41,7 +41,7 @@ def test_two_threads_recover_the_basis(run_tile):
     np.testing.assert_array_equal(columns, [[KEY.g, KEY.big_g], [-KEY.f, -KEY.big_f]])
 
 
-@pytest.mark.parametrize("slots", [0b11111111, 0b00100001], ids=["all threads", "two threads"])
+@pytest.mark.parametrize("slots", [0xFFFF, 0x2001], ids=["all threads", "two threads"])
 def test_a_threads_samples_close_to_the_references_signature(run_tile, slots):
     expanded = reference.expand(PRIVATE_KEY)
     for thread, (z0, z1) in enumerate(run_tile(slots)):

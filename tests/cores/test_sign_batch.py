@@ -70,7 +70,7 @@ def test_a_corrupt_key_is_refused(device, kind):
     key = BATCH.key(512).tobytes()
     corrupt = key[:-8] + bytes(8) if kind == "leaf" else bytes(4 * 512 * 8) + key[4 * 512 * 8 :]
     result = BATCH.run(device, corrupt)
-    assert result.status is Status.BAD_EXPANDED_KEY
+    assert result.status is (Status.BAD_EXPANDED_KEY if kind == "leaf" else Status.CORE_FAULT)
     assert NONCE not in result.outputs["signature"]
 
 

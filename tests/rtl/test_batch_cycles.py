@@ -5,7 +5,7 @@ import random
 import pytest
 
 from cores.signers import BATCH, SLOTS
-from rtl import sampler_events
+from rtl import batch_replay, sampler_events
 
 
 def cycles_beyond_the_replay(rtl, degree, seed):
@@ -17,7 +17,8 @@ def cycles_beyond_the_replay(rtl, degree, seed):
     trials = [sampler_events.trials_of(key.tobytes(), *item) for item in items]
     if any(sum(trial.accepted for trial in each) > 2 * degree for each in trials):
         return None  # a restart is one more wave
-    return rtl.last_cycles, rtl.last_cycles - sampler_events.wave_cycles(degree, trials)
+    replayed = batch_replay.wave_cycles(degree, SLOTS[rtl.preset] // 16, trials)
+    return rtl.last_cycles, rtl.last_cycles - replayed
 
 
 @pytest.mark.parametrize(

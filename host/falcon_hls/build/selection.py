@@ -12,7 +12,7 @@ from falcon_hls.spec.errors import FormatError
 
 PRESETS = (*sources.PRESETS, "large")
 # `large` is the default preset with these parameters. The other cores have no larger form.
-_LARGE = {"sign_batch": {"tiles": 7}}
+_LARGE = {"sign_batch": {"tiles": 7}, "verify": {"lanes": 32}}
 
 
 class _Values(dict[str, int]):
