@@ -26,6 +26,10 @@ METHOD = (
     "loading, decoding and completing it. FFT includes the targets, and sampling the lowest split "
     "and merge. Closing: from the samples to a short vector. sign_batch signs one message here."
 )
+_CLOSING = (
+    *("round_*", "transform", "measure", "judge_*"),
+    *("run_program", "subtract_mask", "checked_outcome"),
+)
 # A cycle goes to the first of these that has a unit running in it.
 _UNITS = (
     ("splits and merges", ("run_steps",)),
@@ -33,8 +37,8 @@ _UNITS = (
     ("sampling", ("run_table", "run_tiles", "walk_twigs", "sampler_rounds", "refill")),
     ("LDL tree", ("make_twigs",)),
     ("hashing", ("digest", "hash_message", "open_job")),
-    ("closing", ("round_*", "transform", "measure", "judge_*", "run_program", "subtract_mask")),
-    ("encoding", ("write_signature",)),
+    ("closing", _CLOSING),
+    ("encoding", ("write_signature", "pack_signature", "pack_pairs", "send_signature")),
     ("key", ("load_*", "read_private_key", "complete_key")),
     ("wiping", ("wipe_*",)),
 )
