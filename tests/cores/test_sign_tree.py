@@ -8,6 +8,7 @@ import pytest
 import cycle_bounds
 from cores.signers import ENTROPY, TREE
 from crafting import NONCE
+from falcon_hls import Falcon
 from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, Check, Status
 
 SIGMA_MIN = {512: 1.2778336969128337, 1024: 1.298280334344292}
@@ -91,3 +92,14 @@ def test_a_fault_is_the_result_of_the_rest_of_a_batch_and_of_the_job(device):
     words = [word for (word,) in struct.iter_unpack("<I12x", result.outputs["results"])]
     assert words == [Status.BAD_ITEM, *[Status.CORE_FAULT | Check.BALANCE << 8] * 3]
     assert NONCE not in result.outputs["signature"]
+
+
+@pytest.mark.parametrize(
+    ("backend", "trials"),
+    [("csim", 3), *(pytest.param("rtl", n, marks=pytest.mark.slow) for n in (2, 8))],
+)
+def test_the_trials_of_a_round_change_no_signature(backend, preset, trials):
+    cores = f"sign_tree:{preset}:trials={trials}"
+    with Falcon(backend, cores=cores, verify_signatures=False, self_test=False) as device:
+        for degree in (512, 1024):
+            TREE.sign_and_compare(device, TREE.key(degree), b"message", b"seed")
