@@ -50,29 +50,50 @@ struct Transition {
   Combination second;
 };
 
-// `delta` counts halves, and starts at one half, which ends a fifth sooner than a whole would.
-inline Transition division_steps(uint32_t first, uint32_t second, int16_t& delta) {
+constexpr Transition kNoSteps = {{1, 0}, {0, 1}};
+
+// value, value + other or value - other, on one carry chain.
+constexpr int64_t stepped(int64_t value, int64_t other, bool changes, bool subtracts) {
+  const int64_t with_carry = 2 * value | 1;
+  const int64_t addend = (changes ? other : 0) ^ (subtracts ? -1 : 0);
+  return (with_carry + (2 * addend | (subtracts ? 1 : 0))) >> 1;
+}
+
+// Works out a round's transition from the low words of the remainders, a step at a time.
+struct Divider {
+  Transition map;
+  uint32_t first;
+  uint32_t second;
+  int16_t delta;  // counts halves, and starts at one half, which ends a fifth sooner than a whole
+
+  void step() {
 #pragma HLS INLINE
-  Transition map = {{1, 0}, {0, 1}};
-division_step:
-  for (uint8_t bit = 0; bit < kWordBits; ++bit) {
-#pragma HLS PIPELINE II=1
     const bool odd = (second & 1U) != 0;
     const bool swap = odd && delta > 0;
-    const int64_t add = odd ? -1 : 0;
-    const int64_t flip = swap ? -1 : 0;
     const Transition old = map;
     const uint32_t old_second = second;
     map.first.a = narrow64<33>(2 * (swap ? old.second.a : old.first.a));
     map.first.b = narrow64<33>(2 * (swap ? old.second.b : old.first.b));
-    map.second.a = narrow64<33>(old.second.a + ((old.first.a & add) ^ flip) - flip);
-    map.second.b = narrow64<33>(old.second.b + ((old.first.b & add) ^ flip) - flip);
-    second = wrapped<uint32_t>(second + ((first & add) ^ flip) - flip) >> 1;
+    map.second.a = narrow64<33>(stepped(old.second.a, old.first.a, odd, swap));
+    map.second.b = narrow64<33>(stepped(old.second.b, old.first.b, odd, swap));
+    second = wrapped<uint32_t>(stepped(second, first, odd, swap)) >> 1;
     first = swap ? old_second : first;
     delta = exactly<int16_t>(swap ? 2 - delta : 2 + delta);
   }
-  return map;
-}
+
+  // The next round's steps run beside this round's mapping, once that has given the low words.
+  void follow(bool is_own_pair, uint32_t word, int64_t first_sum, int64_t second_sum) {
+#pragma HLS INLINE
+    const bool starts = is_own_pair && word == 1;
+    const bool steps = is_own_pair && 1 < word && word <= 1 + kWordBits;
+    if (steps) {
+      step();
+    } else if (starts) {
+      first = wrapped<uint32_t>(first_sum) & kWordMask;
+      second = wrapped<uint32_t>(second_sum) & kWordMask;
+    }
+  }
+};
 
 // -1 / odd modulo 2^31. Each step of Newton's doubles the three bits that `odd` itself gets right.
 inline uint32_t negated_inverse(uint32_t odd) {
@@ -122,7 +143,7 @@ inline PairMapper start_mapping(const GcdRound& round, uint32_t pair, GcdMemory 
 
 // Maps kGcdUnits pairs, from `first_pair` on.
 inline void map_pairs(const GcdRound& round, uint32_t first_pair, GcdMemory first, GcdMemory second,
-                      GcdMemory modulus) {
+                      GcdMemory modulus, Divider& divider) {
 #pragma HLS INLINE
   PairMapper mappers[kGcdUnits];
 #pragma HLS ARRAY_PARTITION variable=mappers type=complete
@@ -152,6 +173,7 @@ map_words:
           own.map.second.of(a, b) + own.second_multiple * m + own.second_carry;
       own.first_carry = first_sum >> kWordBits;
       own.second_carry = second_sum >> kWordBits;
+      if (unit == 0) divider.follow(pair == kRemainders, word, first_sum, second_sum);
       const bool is_dropped = round.finishes && pair == kRemainders;
       if (word != 0 && !is_dropped) {
         gcd_word(first, pair, word - 1) = wrapped<uint32_t>(first_sum) & kWordMask;
@@ -161,16 +183,16 @@ map_words:
   }
 }
 
-inline void load_pairs(const Step step, const uint32_t store[kStoreWords], GcdMemory first,
-                       GcdMemory second, GcdMemory modulus) {
+inline void load_pairs(const Step step, const Store store, GcdMemory first, GcdMemory second,
+                       GcdMemory modulus) {
 #pragma HLS INLINE
 load_gcd_words:
   for (uint16_t at = 0; at < kGcdWords; ++at) {
 #pragma HLS PIPELINE II=2
     const uint32_t pair = at / kGcdPairWords;
     const uint32_t word = at % kGcdPairWords;
-    const uint32_t f = word < step.words ? store[step.source + word] : 0;
-    const uint32_t g = word < step.words ? store[step.source + step.words + word] : 0;
+    const uint32_t f = word < step.words ? word_at(store, step.source + word) : 0;
+    const uint32_t g = word < step.words ? word_at(store, step.source + step.words + word) : 0;
     const uint32_t unit = word == kFinishingRounds ? 1 : 0;
     const uint32_t first_multiple = pair == kMultiplesOfF ? unit : 0;
     gcd_word(first, pair, word) = pair == kRemainders ? f : first_multiple;
@@ -180,8 +202,7 @@ load_gcd_words:
 }
 
 // Writes q u and q v, and returns whether the last remainder is 1 in size.
-inline bool store_solution(const Step step, bool negative, GcdMemory first,
-                           uint32_t store[kStoreWords]) {
+inline bool store_solution(const Step step, bool negative, GcdMemory first, Store store) {
 #pragma HLS INLINE
   bool coprime = true;
   uint32_t carry = 0;
@@ -197,7 +218,7 @@ store_gcd_words:
       const uint32_t word_of_one = word == 0 ? 1 : 0;
       coprime = coprime && value == (negative ? kWordMask : word_of_one);
     } else if (word < step.words) {
-      store[(pair == kMultiplesOfF ? kBigGAddress : kBigFAddress) + word] =
+      word_at(store, (pair == kMultiplesOfF ? kBigGAddress : kBigFAddress) + word) =
           wrapped<uint32_t>(product) & kWordMask;
     }
   }
@@ -205,25 +226,28 @@ store_gcd_words:
 }
 
 // Returns whether f and g are coprime.
-inline bool bezout(const Step step, uint32_t store[kStoreWords], GcdMemory first, GcdMemory second,
+inline bool bezout(const Step step, Store store, GcdMemory first, GcdMemory second,
                    GcdMemory modulus) {
 #pragma HLS INLINE off
   load_pairs(step, store, first, second, modulus);
   const uint32_t f_inverse = negated_inverse(first[0][0]);
   const uint32_t g_inverse = negated_inverse(second[0][0]);
-  const auto rounds = exactly<uint16_t>(step.second);
-  int16_t delta = 1;
+  // An extra round comes first. It changes nothing, and gives the next its transition.
+  constexpr int64_t kUnit = int64_t{1} << kWordBits;
+  const auto rounds = exactly<uint16_t>(1 + step.second);
+  Divider divider = {{{kUnit, 0}, {0, kUnit}}, 0, 0, 1};
   bool negative = false;
+  FALCON_ASSUME(step.words >= kWordBits);
 gcd_rounds:
   for (uint16_t round = 0; round < rounds + kFinishingRounds; ++round) {
-#pragma HLS LOOP_TRIPCOUNT min=248 max=485
-    const Transition map = division_steps(first[0][0], second[0][0], delta);
+#pragma HLS LOOP_TRIPCOUNT min=249 max=486
     negative = word_is_negative(first[0][step.words]);
-    const GcdRound work = {
-        map, f_inverse, g_inverse, step.words, round >= rounds, round == rounds, negative};
+    const GcdRound work = {divider.map,     f_inverse,       g_inverse, step.words,
+                           round >= rounds, round == rounds, negative};
+    divider.map = kNoSteps;
   gcd_pairs:
     for (uint8_t turn = 0; turn < kGcdPairs / kGcdUnits; ++turn) {
-      map_pairs(work, kGcdUnits == 1 ? within<2>(turn) : 0, first, second, modulus);
+      map_pairs(work, kGcdUnits == 1 ? within<2>(turn) : 0, first, second, modulus, divider);
     }
   }
   return store_solution(step, negative, first, store);

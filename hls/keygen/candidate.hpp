@@ -17,6 +17,7 @@ struct Candidate {
   uint16_t drawn;  // coefficients of f, and then of g
   bool odd_sum;
   bool is_out_of_range;  // of the private key's fields
+  bool is_damaged;       // a pair of draws has lost its parity
 
   bool is_complete(Degree degree) const { return drawn == 2 * degree.n(); }
   bool is_short() const { return !is_out_of_range && squared_norm <= kMaxSquaredNorm; }
@@ -40,7 +41,7 @@ constexpr uint32_t coefficients_in_refill(Degree degree) {
 // its resultant odd. f and g also go to the store.
 inline uint16_t gather(Candidate& candidate, uint16_t at, Degree degree,
                        const uint16_t pairs[kDrawPairs], int8_t f[kMaxN], int8_t g[kMaxN],
-                       uint32_t store[kStoreWords]) {
+                       Store store) {
 #pragma HLS INLINE
   const uint32_t first = candidate.drawn & (degree.n() - 1);
   const bool is_g = (candidate.drawn & degree.n()) != 0;
@@ -54,10 +55,12 @@ gather_coefficients:
 #pragma HLS LOOP_TRIPCOUNT min=1 max=1024
     const uint32_t from = within<12>(at + i);
     const uint16_t pair = pairs[degree.is_1024 ? from / 2 : from];
-    const auto value = wrapped<int8_t>((degree.is_1024 && from % 2 != 0 ? 0 : pair) +
-                                       (degree.is_1024 && from % 2 == 0 ? 0 : pair >> 8));
+    const int32_t sum = (degree.is_1024 && from % 2 != 0 ? 0 : pair) +
+                        (degree.is_1024 && from % 2 == 0 ? 0 : pair >> 8);
+    const auto value = exactly<int8_t>(wrap_signed<kDrawBits>(sum));
+    candidate.is_damaged = candidate.is_damaged || odd_parity(pair);
     const uint32_t index = (first + i) % kMaxN;
-    store[kBasisAddress + (is_g ? degree.n() : 0) + index] = value & kWordMask;
+    word_at(store, kBasisAddress + (is_g ? degree.n() + kPairGap : 0) + index) = value & kWordMask;
     if (is_g) {
       g[index] = value;
     } else {

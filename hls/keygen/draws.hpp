@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "common/bits.hpp"
+#include "common/fft.hpp"
 #include "common/shake.hpp"
 #include "generated/gaussian_table.hpp"
 
@@ -44,6 +45,17 @@ gaussian_entries:
   return wrapped<uint8_t>(sign.is_negative ? -size : size);
 }
 
+// A draw takes seven bits of its byte. The pair's top bit makes its parity even: a flipped bit
+// would give a sound key that differs from the seed's own in one coefficient, and the two public
+// keys together would reveal f.
+constexpr int kDrawBits = 7;
+
+inline uint16_t packed_pair(uint8_t first, uint8_t second) {
+#pragma HLS INLINE
+  const uint32_t draws = wrap<kDrawBits>(second) << 8 | wrap<kDrawBits>(first);
+  return exactly<uint16_t>((odd_parity(draws) ? 0x8000U : 0U) | draws);
+}
+
 // A block leaves the sponge while the next is made, unless the preset is `small`.
 class DrawSink {
  public:
@@ -62,7 +74,7 @@ class DrawSink {
                                    ends_second ? sign.is_zero : sign_.is_zero},
                                   ends_second ? words.second : words.first);
     if (is_begun ? has_first : has_second) {
-      pairs[within<11>(words_ / 4U)] = exactly<uint16_t>(draw << 8 | last_);
+      pairs[within<11>(words_ / 4U)] = packed_pair(last_, draw);
       last_ = draw;
     }
     if (has_first) sign_ = sign;

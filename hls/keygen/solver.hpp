@@ -12,9 +12,9 @@ namespace falcon {
 namespace keygen_core {
 
 // Returns false to reject the candidate.
-inline bool run_task(Task task, Degree degree, uint32_t store[kStoreWords], LeftOperand left,
-                     RightOperands right, Spectra spectra, GcdMemory gcd_first,
-                     GcdMemory gcd_second, GcdMemory gcd_modulus) {
+inline bool run_task(Task task, Degree degree, Store store, LeftOperand left, RightOperands right,
+                     Spectra spectra, GcdMemory gcd_first, GcdMemory gcd_second,
+                     GcdMemory gcd_modulus) {
 #pragma HLS INLINE off
   uint16_t index = kFirstStep[(degree.is_1024 ? kTasks : 0) + task];
   uint16_t round = degree.is_1024 ? 0 : kFirstRound512;

@@ -22,13 +22,13 @@ constexpr Binary64 kIntegerLimit = {0x43C0000000000000U};  // 2^61, the most tha
 constexpr Binary64 kNormLimit = {0x40D06D9A5FD8ADACU};     // 1.17^2 q = 16822.4121
 
 // With two banks, a point lies in that of its index's parity.
-using Spectra = Complex[kSpectrumBanks][kSpectrumPoints / kSpectrumBanks];
+using Spectra = Complex[kBanks][kSpectrumPoints / kBanks];
 
 inline uint32_t bank_of(uint32_t point) {
 #pragma HLS INLINE
-  return kSpectrumBanks == 2 && odd_parity(point % kSpectrumPoints) ? 1 : 0;
+  return kBanks == 2 && odd_parity(point % kSpectrumPoints) ? 1 : 0;
 }
-constexpr uint32_t row_of(uint32_t point) { return point % kSpectrumPoints / kSpectrumBanks; }
+constexpr uint32_t row_of(uint32_t point) { return point % kSpectrumPoints / kBanks; }
 
 inline Complex point_at(const Spectra spectra, uint32_t point) {
 #pragma HLS INLINE
@@ -51,18 +51,40 @@ struct Conversion {
   }
 };
 
-// Four coefficients take turns, which hides the adder. Each reads its top word first, for the sign.
-inline void to_float(const Step step, const uint32_t store[kStoreWords], Spectra spectra) {
+// Writes the real or the imaginary part of a point and, if `both`, of one in the other bank.
+inline void store_parts(Spectra spectra, uint32_t first, uint32_t second, bool both, bool is_real,
+                        const Binary64 values[kBanks]) {
+#pragma HLS INLINE
+store_banks:
+  for (uint32_t bank = 0; bank < kBanks; ++bank) {
+#pragma HLS UNROLL
+    const bool holds_first = bank_of(first) == bank;
+    const uint32_t row = row_of(holds_first ? first : second);
+    const Binary64 value = select(holds_first, values[0], values[kBanks - 1]);
+    if ((both || holds_first) && is_real) spectra[bank][row].re = value;
+    if ((both || holds_first) && !is_real) spectra[bank][row].im = value;
+  }
+}
+
+// Four coefficients take turns, which hides the adder; where there are only two, each goes twice.
+// Each reads its top word first, for the sign.
+inline void to_float(const Step step, const Store store, Spectra spectra) {
 #pragma HLS INLINE off
   constexpr uint32_t kTurns = 4;
   const uint32_t words = within<4>(step.words < kFloatWords ? step.words : kFloatWords);
   const uint32_t lowest = step.word_offset(step.words - words);
-  const uint32_t count = step.has(kPair) ? 2 * step.n() : step.n();
-  FALCON_ASSUME(count % kTurns == 0 && (words == 1 || !step.has(kAlternate)));
+  const uint32_t coefficients = step.takes_turns() ? 2 * step.n() : step.n();
+  const uint32_t count = coefficients < kTurns ? kTurns : coefficients;
+  FALCON_ASSUME(words == 1 || !step.has(kAlternate));
   const uint32_t reads = words == 1 ? 1 : words + 1;
   const auto ticks = exactly<uint16_t>(count * reads);
-  DelayLine<Conversion, kTurns> conversions;
-  conversions.fill({});
+  DelayLine<Conversion, kTurns> conversions[kBanks];
+#pragma HLS ARRAY_PARTITION variable=conversions type=complete
+start_conversions:
+  for (uint32_t bank = 0; bank < kBanks; ++bank) {
+#pragma HLS UNROLL
+    conversions[bank].fill({});
+  }
   uint8_t read = 0;
   uint16_t group = 0;
 convert_words:
@@ -71,24 +93,30 @@ convert_words:
 #pragma HLS LOOP_TRIPCOUNT min=44 max=1536
     const uint32_t turn = within<11>(group * kTurns | tick % kTurns);
     const uint32_t i = turn & (step.n() - 1);
-    const bool is_second = (turn & step.n()) != 0;
+    const bool is_second = step.takes_turns() && (turn & step.n()) != 0;
     const uint32_t from = step.has(kAlternate) ? within<12>(step.second + 2 * i) : i;
     const uint32_t place = within<4>(read == 0 ? words - 1 : read - 1);
-    const uint32_t word = store[(is_second ? step.second : step.source) + lowest +
-                                step.word_offset(place) + (from & (2 * step.n() - 1))];
-    Conversion conversion = conversions.oldest();
-    conversion.negative = read == 0 ? word_is_negative(word) : conversion.negative;
-    conversion.take(word, place);
-    conversions.push(conversion);
+    const uint32_t offset = lowest + step.word_offset(place) + (from & (2 * step.n() - 1));
+    const bool wraps = (from & 2 * step.n()) != 0;
+    uint32_t word[kBanks];
+    Binary64 values[kBanks];
+#pragma HLS ARRAY_PARTITION variable=word type=complete
+#pragma HLS ARRAY_PARTITION variable=values type=complete
+    const uint32_t first = (is_second ? step.second : step.source) + offset;
+    read_words(store, {first, step.second + offset, step.takes_both()}, word);
+  convert_banks:
+    for (uint32_t bank = 0; bank < kBanks; ++bank) {
+#pragma HLS UNROLL
+      Conversion conversion = conversions[bank].oldest();
+      conversion.negative = read == 0 ? word_is_negative(word[bank]) : conversion.negative;
+      conversion.take(word[bank], place);
+      conversions[bank].push(conversion);
+      values[bank] = negated_if(conversion.negative != wraps, conversion.magnitude);
+    }
     const uint32_t point =
         step.target + ((is_second ? step.points() : 0) | (i & (step.points() - 1)));
-    const bool wraps = (from & 2 * step.n()) != 0;
-    const Binary64 value = negated_if(conversion.negative != wraps, conversion.magnitude);
-    if ((i & step.points()) == 0) {
-      spectra[bank_of(point)][row_of(point)].re = value;
-    } else {
-      spectra[bank_of(point)][row_of(point)].im = value;
-    }
+    store_parts(spectra, point, point | step.points(), step.takes_both(), (i & step.points()) == 0,
+                values);
     const bool ends_read = tick % kTurns == kTurns - 1;
     const bool ends_group = ends_read && read == reads - 1;
     read = exactly<uint8_t>(ends_group ? 0 : within<4>(read + (ends_read ? 1U : 0U)));
@@ -105,8 +133,7 @@ inline Binary64 coefficient(const Step step, const Spectra spectra, uint32_t fir
 }
 
 // Rounds to the left operand or to the store. Returns whether every coefficient fits.
-inline bool to_integers(const Step step, const Spectra spectra, LeftOperand left,
-                        uint32_t store[kStoreWords]) {
+inline bool to_integers(const Step step, const Spectra spectra, LeftOperand left, Store store) {
 #pragma HLS INLINE off
   const bool is_factor = step.op == kToFactor;
   const Binary64 limit = select(is_factor, kFactorLimit, kIntegerLimit);
@@ -127,10 +154,10 @@ round_coefficients:
     } else {
       const int64_t word = at < step.n() ? rounded : rounded >> kWordBits;
       const uint32_t address = step.target + (step.has(kAlternate) ? 2 * at : at);
-      const uint32_t minuend = step.has(kAccumulate) ? store[address] : 0;
+      const uint32_t minuend = step.has(kAccumulate) ? word_at(store, address) : 0;
       const uint32_t less_q = wrapped<uint32_t>(word) - (step.has(kMinusQ) && at == 0 ? kQ : 0);
       const uint32_t result = (step.has(kAccumulate) ? minuend - less_q : less_q) & kWordMask;
-      store[address] = result;
+      word_at(store, address) = result;
       fits = fits && is_within(digit(result, true), step.limit);
     }
   }
@@ -204,7 +231,7 @@ inline void store_points(Spectra spectra, uint32_t first, uint32_t second, bool 
   const bool swap = bank_of(first) == 1;
   const ComplexPair banked = swapped_if(swap, points);
   if (both || !swap) spectra[0][row_of(swap ? second : first)] = banked.first;
-  if (both || swap) spectra[kSpectrumBanks - 1][row_of(swap ? first : second)] = banked.second;
+  if (both || swap) spectra[kBanks - 1][row_of(swap ? first : second)] = banked.second;
 }
 
 // A transform in place, or one pointwise operation.
@@ -220,7 +247,7 @@ transform_passes:
     const uint32_t log_distance = step.op == kFft ? passes - 1U - pass : pass;
   transform_points:
     for (uint16_t at = 0; at < count; ++at) {
-#pragma HLS PIPELINE II=2/kSpectrumBanks
+#pragma HLS PIPELINE II=2/kBanks
 #pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=1 max=1024
 #pragma HLS DEPENDENCE variable=spectra type=inter direction=RAW dependent=false

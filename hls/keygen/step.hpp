@@ -1,7 +1,4 @@
-// The steps that scripts/tables/keygen.py writes, and the big integers that they work on.
-//
-// An integer is 31-bit words in two's complement, lowest first. In the store, word w of coefficient
-// i of a polynomial is at its address + w * n + i, so dropping top words moves nothing.
+// The steps that scripts/tables/keygen.py writes.
 #ifndef FALCON_KEYGEN_STEP_HPP
 #define FALCON_KEYGEN_STEP_HPP
 
@@ -9,22 +6,10 @@
 
 #include "common/params.hpp"
 #include "generated/keygen_program.hpp"
+#include "keygen/store.hpp"
 
 namespace falcon {
 namespace keygen_core {
-
-constexpr uint32_t kWordBits = 31;
-constexpr uint32_t kWordMask = (1U << kWordBits) - 1;
-
-constexpr bool word_is_negative(uint32_t word) { return (word >> (kWordBits - 1) & 1U) != 0; }
-
-// What a word adds to its integer, in units of its place. Only the top one has a sign.
-constexpr int32_t digit(uint32_t word, bool is_top) {
-  return static_cast<int32_t>((word & kWordMask) |
-                              (is_top && word_is_negative(word) ? ~kWordMask : 0));
-}
-
-constexpr bool is_within(int32_t value, int32_t limit) { return -limit <= value && value <= limit; }
 
 // Op                       what it does
 // kFetchLeft, kFetchRight  store[source] to an operand, from coefficient `second` on
@@ -38,10 +23,11 @@ constexpr bool is_within(int32_t value, int32_t limit) { return -limit <= value 
 // the others               spectra[source] and spectra[second] to spectra[target]
 //
 // Flag         meaning
-// kPair        two neighbouring spectra at once; kToFloat takes the other from store[second]
+// kPair        two neighbouring spectra at once; kToFloat takes the other from store[second], and
+//              kConvolve puts the product with the second right operand `second` words further on
 // kPerRound    the length and the scale are those of the current round
 // kAlternate   every second coefficient is written, or read from number `second` on
-// kSecondSlot  the second of the two right operands
+// kSecondSlot  fetches to the second of the two right operands
 // kAccumulate  adds a product to what is in the store, or subtracts a rounded spectrum from it
 // kMinusQ      subtracts q from the result
 struct Step {
@@ -59,6 +45,9 @@ struct Step {
   constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
   constexpr uint32_t n() const { return (1U << (logn & 15U)) & 2047U; }
   constexpr uint32_t points() const { return n() / 2; }
+  // One bank takes the polynomials of a pair in turn, and two take them at once.
+  constexpr bool takes_turns() const { return kBanks == 1 && has(kPair); }
+  constexpr bool takes_both() const { return kBanks == 2 && has(kPair); }
   constexpr uint32_t word_offset(uint32_t word) const { return (word << (logn & 15U)) & 2047U; }
 };
 

@@ -31,7 +31,10 @@ ESTIMATE_LIMIT = 1.17**2 / Q * (1 + 2**-20)
 # The store holds F, G, then f and g of each depth. Scratch takes the place of depths 2 and up
 # once they are solved.
 SOLUTION_WORDS = max((1024 >> depth) * words for depth, words in enumerate(LIFTED_WORDS) if depth)
-BIG_F, BIG_G, BASIS = 0, SOLUTION_WORDS, 2 * SOLUTION_WORDS
+# It makes the distance within a pair of polynomials odd, as two banks need.
+PAIR_GAP = 1
+BIG_F, BIG_G = 0, SOLUTION_WORDS + PAIR_GAP
+BASIS = BIG_G + SOLUTION_WORDS
 
 
 class Op(enum.IntEnum):
@@ -72,6 +75,8 @@ class Task(cpp.Code):
     ESTIMATE_NORM = "rejects an orthogonalised norm that is clearly too long"
     TEST_NORM = "the same, as the reference rounds it"
     SOLVE = "leaves F and G in the store"
+    CHECK_EQUATION = "after that, rejects unless f G - g F = q"
+    CONFIRM_NORM = "after that, the estimate again, which only a fault can fail"
 
 
 PLAIN = Flag(0)
@@ -110,6 +115,10 @@ class Poly:
     @property
     def end(self) -> int:
         return self.address + (self.words << self.logn)
+
+    def partner(self) -> "Poly":
+        """The second of a pair. The deepest level's integers are never taken as one."""
+        return Poly(self.end + (PAIR_GAP if self.logn else 0), self.logn, self.words)
 
 
 def gaussian_table() -> list[int]:
@@ -168,7 +177,7 @@ class Program:
         address = BASIS
         for depth in range(logn + 1):
             f = Poly(address, logn - depth, BASIS_WORDS[depth])
-            g = Poly(f.end, f.logn, f.words)
+            g = f.partner()
             self.bases.append((f, g))
             address = g.end
         self.scratch = self.bases[2][0].address
@@ -188,7 +197,6 @@ class Program:
         self.reduce_in_floats()
         self.lift_by_fft()
         self.reduce_in_integers()
-        self.check_equation()
 
     def fetch(
         self, op: Op, poly: Poly, flags: Flag = PLAIN, first: int = 0, negate: bool = False
@@ -197,9 +205,15 @@ class Program:
         start = (first + n * negate) % (2 * n)
         self.steps.append(Step(op, poly.logn, poly.address, start, 0, poly.words, flags))
 
-    def convolve(self, target: Poly, flags: Flag = PLAIN, limit: int = NO_LIMIT) -> None:
+    def convolve(
+        self, target: Poly, flags: Flag = PLAIN, limit: int = NO_LIMIT, distance: int = 0
+    ) -> None:
+        """With a `distance`, the product with the second right operand goes that much further."""
         logn = target.logn - (Flag.ALTERNATE in flags)
-        self.steps.append(Step(Op.CONVOLVE, logn, 0, 0, target.address, target.words, flags, limit))
+        flags |= Flag.PAIR if distance else PLAIN
+        self.steps.append(
+            Step(Op.CONVOLVE, logn, 0, distance, target.address, target.words, flags, limit)
+        )
 
     def to_float(self, poly: Poly, spectrum: int, second: int = 0, flags: Flag = PLAIN) -> None:
         logn = poly.logn - (Flag.ALTERNATE in flags)
@@ -239,8 +253,11 @@ class Program:
 
     def load_basis(self, depth: int, spectrum: int) -> None:
         """Leaves f, g and 1 / (f f* + g g*) in three spectra, and uses a fourth."""
-        logn, inverse = self.logn - depth, spectrum + 2
         self.transform(self.bases[depth], spectrum)
+        self.invert_gram(depth, spectrum)
+
+    def invert_gram(self, depth: int, spectrum: int) -> None:
+        logn, inverse = self.logn - depth, spectrum + 2
         self.floats(Op.MULTIPLY_ADJOINT, logn, inverse, spectrum, spectrum, flags=Flag.PAIR)
         self.floats(Op.ADD, logn, inverse, inverse, inverse + 1)
         self.floats(Op.INVERT, logn, inverse)
@@ -295,9 +312,9 @@ class Program:
         deeper, lifted = self.solution(depth + 1, deeper_words), self.solution(depth, words)
         for old, new, other in zip(deeper, lifted, reversed(self.bases[depth]), strict=True):
             self.fetch(Op.FETCH_LEFT, old)
-            for odd in (False, True):
-                self.fetch(Op.FETCH_RIGHT, other, Flag.ALTERNATE, first=odd, negate=odd)
-                self.convolve(Poly(new.address + odd, new.logn, words), Flag.ALTERNATE, limit)
+            for odd, slot in zip((False, True), SLOTS, strict=True):
+                self.fetch(Op.FETCH_RIGHT, other, Flag.ALTERNATE | slot, first=odd, negate=odd)
+            self.convolve(new, Flag.ALTERNATE, limit, distance=1)
 
     def lift_by_fft(self) -> None:
         """The lift to depth 0, modulo 2^31. `reduce_in_integers` bounds the error."""
@@ -330,8 +347,8 @@ class Program:
         start = len(self.steps)
         self.quotient(depth, Flag.PER_ROUND)
         self.floats(Op.TO_FACTOR, self.logn - depth, 5, flags=Flag.PER_ROUND)
-        for poly, slot in zip(self.solution(depth, 0), SLOTS, strict=True):
-            self.convolve(poly, slot | Flag.ACCUMULATE | Flag.PER_ROUND)
+        big_f, _ = self.solution(depth, 0)
+        self.convolve(big_f, Flag.ACCUMULATE | Flag.PER_ROUND, distance=BIG_G - BIG_F)
         self.steps.append(Step(Op.REPEAT, target=start))
         return min(words_after(depth, rounds_at(depth)[-1]), BASIS_WORDS[depth])
 
@@ -361,7 +378,7 @@ class Program:
         """
         logn, solution, basis = self.logn, self.solution(0, 1), self.bases[0]
         numerator = Poly(self.scratch, logn, 1)
-        denominator = Poly(numerator.end, logn, 1)
+        denominator = numerator.partner()
         keeps_basis = logn < 10  # the largest degree has room for four spectra only
         self.transform(basis, 0)
         self.transform(solution, 2)
@@ -399,6 +416,11 @@ class Program:
         self.floats(Op.INVERSE_FFT, self.logn, 2)
         self.to_integer(2, Poly(self.scratch, self.logn, 1), Flag.MINUS_Q, 0)
 
+    def confirm_orthogonalised_norm(self) -> None:
+        """From the spectra of f and g that have just passed `check_equation`."""
+        self.invert_gram(0, 0)
+        self.floats(Op.CHECK_NORM, self.logn, 2)
+
 
 def enumeration(kind: type[Op] | type[Flag]) -> str:
     members = "".join(
@@ -429,6 +451,8 @@ def headers() -> dict[str, str]:
             Task.ESTIMATE_NORM: program.estimate_orthogonalised_norm,
             Task.TEST_NORM: program.test_orthogonalised_norm,
             Task.SOLVE: program.solve,
+            Task.CHECK_EQUATION: program.check_equation,
+            Task.CONFIRM_NORM: program.confirm_orthogonalised_norm,
         }
         for task in Task:
             first_steps.append(len(steps))
@@ -441,6 +465,7 @@ def headers() -> dict[str, str]:
         "kBigFAddress": BIG_F,
         "kBigGAddress": BIG_G,
         "kBasisAddress": BASIS,
+        "kPairGap": PAIR_GAP,
         "kStoreWords": program.bases[-1][1].end,
     }
     return cpp.header(

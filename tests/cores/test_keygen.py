@@ -7,6 +7,7 @@ import struct
 import pytest
 
 import cycle_bounds
+import falcon_hls
 from falcon_hls import kat, reference
 from falcon_hls.spec.interface import Status
 from tables.keygen import gaussian_table
@@ -61,6 +62,21 @@ def test_all_known_answers(device, degree):
 def test_rejects_the_candidates_that_the_reference_rejects(device, n, number):
     assert_reference_key(device, n, numbered_seed(number))
     assert device.last_candidates > 1
+
+
+@slow_on_rtl
+@pytest.mark.parametrize(
+    "core",
+    [
+        "keygen:default:lanes=32:gcd_units=1:ntt_lanes=8",
+        "keygen:small:lanes=8:banks=2:gcd_units=3",
+        "keygen:default:banks=1:ntt_lanes=16",
+    ],
+)
+def test_other_parameters_give_the_same_keys(backend, core):
+    with falcon_hls.Falcon(backend, cores=core) as device:
+        assert_reference_key(device, 512, numbered_seed(162))
+        assert_reference_key(device, 1024, numbered_seed(FIRST_CANDIDATE_ACCEPTED[1024]))
 
 
 @csim_only

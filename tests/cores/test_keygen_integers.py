@@ -11,7 +11,8 @@ import native
 
 Q = 12289
 NO_LIMIT = 2**30
-A, B, C = 3000, 5000, 7000
+A, B, C = 3000, 4000, 7000
+DISTANCE = 1301  # within a pair
 
 
 @pytest.fixture(scope="module", params=["default", "small"])
@@ -23,8 +24,8 @@ def probe(request):
 
 
 @pytest.fixture
-def store():
-    return (ctypes.c_uint32 * 10_000)()
+def store(probe):
+    return (ctypes.c_uint32 * ctypes.c_uint32.in_dll(probe, "store_words").value)()
 
 
 def put(store, address, poly, words):
@@ -54,30 +55,37 @@ def negacyclic(a, b):
         (8, (2, 2, 5)),
     ],
 )
-def test_convolver(probe, store, logn, lengths, values):
+@pytest.mark.parametrize("distance", [0, DISTANCE], ids=["one", "pair"])
+def test_convolver(probe, store, logn, lengths, values, distance):
     generator = random.Random(logn)
-    polys = []
-    for address, words in zip((A, B, C), lengths, strict=True):
+    polys = {}
+    addresses = (A, B, C, B + DISTANCE, C + DISTANCE)
+    for address, words in zip(addresses, (*lengths, *lengths[1:]), strict=True):
         half = 2 ** (31 * words - 1)
         low, high = {"random": (-half, half), "largest": (half - 1, half)}.get(
             values, (-half, 1 - half)
         )
-        polys.append([generator.randrange(low, high) for _ in range(2**logn)])
-        put(store, address, polys[-1], words)
+        polys[address] = [generator.randrange(low, high) for _ in range(2**logn)]
+        put(store, address, polys[address], words)
     shift = 30 - 3 * logn
     assert probe.multiply_add(
-        store, logn, A, lengths[0], B, lengths[1], C, lengths[2], shift, NO_LIMIT
+        store, logn, A, lengths[0], B, lengths[1], C, lengths[2], shift, NO_LIMIT, distance
     )
-    terms = zip(negacyclic(polys[0], polys[1]), polys[2], strict=True)
-    expected = [((product << shift) + old) % 2 ** (31 * lengths[2]) for product, old in terms]
-    assert get(store, C, 2**logn, lengths[2]) == expected
+    for offset in (0, DISTANCE):
+        is_taken = offset in (0, distance)
+        products = negacyclic(polys[A], polys[B + offset]) if is_taken else [0] * 2**logn
+        terms = zip(products, polys[C + offset], strict=True)
+        expected = [((product << shift) + old) % 2 ** (31 * lengths[2]) for product, old in terms]
+        assert get(store, C + offset, 2**logn, lengths[2]) == expected
 
 
 @pytest.mark.parametrize("value", [-128, -127, 127, 128])
-def test_convolver_limit(probe, store, value):
+@pytest.mark.parametrize(("distance", "offset"), [(0, 0), (DISTANCE, 0), (DISTANCE, DISTANCE)])
+def test_convolver_limit(probe, store, value, distance, offset):
     put(store, A, [0, value, 0, 0], 1)
-    put(store, B, [1, 0, 0, 0], 1)
-    assert probe.multiply_add(store, 2, A, 1, B, 1, C, 1, 0, 127) == (abs(value) <= 127)
+    put(store, B + offset, [1, 0, 0, 0], 1)
+    fits = probe.multiply_add(store, 2, A, 1, B, 1, C, 1, 0, 127, distance)
+    assert fits == (abs(value) <= 127)
 
 
 def odd_pairs(bits):
