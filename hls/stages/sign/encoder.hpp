@@ -156,6 +156,7 @@ void send_packed(Word packed[], uint32_t words, uint16_t len, Beat* slot) {
 write_signature:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_FLATTEN off
 #pragma HLS LOOP_TRIPCOUNT min=0 max=99
 #pragma HLS DEPENDENCE variable=packed type=inter direction=RAW dependent=false
     const uint64_t low = take_half_beat(packed, 2 * i, words);
@@ -171,6 +172,7 @@ static void write_signature(const uint64_t nonce[kNonceWords], int16_t s2[], Deg
                             bool fixed_width, uint16_t len, Beat* slot) {
 #pragma HLS INLINE off
   constexpr uint32_t kBanks = kBeatBytes / sizeof(Word);
+  static_assert(Packing<Word>::kWords % kBanks == 0, "the buffer is whole beats");
   static Word packed[Packing<Word>::kWords];
 #pragma HLS ARRAY_PARTITION variable=packed type=cyclic factor=kBanks
   const uint32_t words =
