@@ -13,11 +13,11 @@ from pynq.pl_server import global_state
 import cuts
 from board.overlay_description import write_overlay
 from board.simulated_device import IO_PLL_AT_1000_MHZ, SimulatedDevice
-from falcon_hls import Falcon, cli, kat, reference
+from falcon_hls import ExpandedKey, Falcon, FaultError, cli, kat, reference
 from falcon_hls.backends import board_lock
 from falcon_hls.hardware.job import Job
 from falcon_hls.hardware.workspace import Workspace
-from falcon_hls.spec import instances
+from falcon_hls.spec import instances, self_test
 from falcon_hls.spec.cores import DEFAULT_CORES, ONLINE_CORES
 from falcon_hls.spec.errors import BusError, BusyError, CoreTimeoutError, SetupError
 from falcon_hls.spec.monitor import Flag, Register
@@ -50,6 +50,19 @@ def overlay(zynq, tmp_path, preset, monkeypatch):
 def verifier(overlay):
     with Falcon("board", overlay=overlay("verify"), stop_seconds=0.5) as device:
         yield device
+
+
+def test_a_fault_outlasts_its_device_but_not_the_bitstream(overlay):
+    bitstream, public_key = overlay("sign_tree"), self_test.data()["public_key"]
+    for key, words in (
+        (self_test.damaged_expanded_key(), "by its check BALANCE"),
+        (self_test.data()["expanded_key"], "has had a fault"),
+    ):
+        device = Falcon("board", overlay=bitstream, verify_signatures=False, self_test=False)
+        with device, pytest.raises(FaultError, match=words):
+            device.sign(ExpandedKey(key, public_key), b"")
+    with Falcon("board", overlay=bitstream, reprogram=True) as device:
+        assert device.clear_fault() == []
 
 
 def verifies(device, count=0):

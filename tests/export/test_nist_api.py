@@ -49,6 +49,23 @@ int main(void) {
   return NIST(crypto_sign_verify)(sig, length, message, sizeof message, pk);
 }
 """
+LATCHED_PROGRAM = """
+#include "api.h"
+#include "falcon_hls_nist.h"
+#define NIST(name) PQCLEAN_FALCON512_CLEAN_##name
+static uint8_t pk[NIST(CRYPTO_PUBLICKEYBYTES)], sk[NIST(CRYPTO_SECRETKEYBYTES)];
+static uint8_t sig[NIST(CRYPTO_BYTES)];
+int main(void) {
+  size_t length;
+  if (NIST(crypto_sign_keypair)(pk, sk)) return 1;
+  falcon_hls_device* device = falcon_hls_nist_acquire(0);
+  const uintptr_t monitor = device->platform.monitor[FALCON_HLS_SIGN_DYN];
+  device->platform.write(device->platform.context, monitor + FALCON_HLS_MONITOR_FAULT, 1);
+  falcon_hls_nist_release(device, FALCON_HLS_OK);
+  if (!NIST(crypto_sign_signature)(sig, &length, pk, 1, sk)) return 2;
+  return falcon_hls_nist_clear_fault() || NIST(crypto_sign_signature)(sig, &length, pk, 1, sk);
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +146,12 @@ def test_the_default_overlays_cores_take_a_message_past_the_workspace(prefix, tm
     done = run(linked(prefix, tmp_path / "main.c", FOR_USE), FALCON_HLS_CSIM_DIR=str(folder))
     assert done.returncode == 0, done.stderr
     assert reference.verify(done.stdout[:897], bytes(3 << 20), done.stdout[897:])
+
+
+def test_a_latched_signer_says_so_and_can_be_cleared(prefix, tmp_path):
+    (tmp_path / "latched.c").write_text(LATCHED_PROGRAM)
+    done = run(linked(prefix, tmp_path / "latched.c", FOR_USE))
+    assert (done.returncode, b"falcon-hls clear-fault" in done.stderr) == (0, True)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
