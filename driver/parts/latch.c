@@ -108,6 +108,8 @@ static int cores_work(falcon_hls_device* device, enum falcon_hls_core core) {
  * out under such a pair, so there is no selection to fear. */
 int falcon_hls_settle(falcon_hls_device* device, enum falcon_hls_core core,
                       const falcon_hls_signer* signer, int result) {
+  /* A stuck sampler finds no short vector either, so the self-test is due. */
+  if (result == FALCON_HLS_BAD_EXPANDED_KEY) device->allowances[core] = 0;
   if (result != FALCON_HLS_FAULT && result != FALCON_HLS_CORE_FAULT) return result;
   const uint64_t cycles = device->last_cycles;
   const int is_mispaired = result == FALCON_HLS_FAULT && signer &&

@@ -64,7 +64,7 @@ static int check_answers(const trial* job, uint32_t first_turn) {
 static int check_damaged_key(const trial* tested) {
   trial job = *tested;
   job.count = 1;
-  if (job.core != FALCON_HLS_SIGN_TREE) return FALCON_HLS_OK;
+  if (job.core == FALCON_HLS_SIGN_ONLINE) return FALCON_HLS_OK;
   if (job.core == FALCON_HLS_SIGN_DYN) {
     store(job.bytes + job.key, test_damaged_private_key, job.key_len);
   } else {

@@ -134,11 +134,17 @@ def test_the_self_test_comes_first_and_after_each_interval(connect, core):
     assert sign(driver, core) == SIGNED
 
 
-@pytest.mark.parametrize("core", ["sign_tree"])
+@pytest.mark.parametrize("core", ["sign_tree", "sign_dyn", "sign_batch"])
 def test_a_check_that_has_died_fails_the_self_test(connect, core):
     driver, cores = connect(core, "verify", tests_itself=True, workspace=1 << 16)
     cores.inject(core, lambda core, words, result: 666 << 8, [1])
     assert sign(driver, core) == "SELF_TEST_FAILED"
+
+
+def test_a_stuck_sampler_that_blames_the_key_is_found_by_the_next_call(connect):
+    driver, cores = connect("sign_tree", "verify")
+    cores.inject("sign_tree", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS)
+    assert [sign(driver), sign(driver)] == ["BAD_EXPANDED_KEY", "SELF_TEST_FAILED"]
 
 
 @pytest.mark.parametrize(("workspace", "threads"), [(1 << 17, 43), (1 << 19, 128)])

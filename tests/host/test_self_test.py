@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from falcon_hls import ExpandedKey, Falcon, FaultError, Status, reference
+from falcon_hls import ExpandedKey, Falcon, FaultError, FormatError, Status, reference
 from falcon_hls.build import sources
 from falcon_hls.checks.jobs import QUICK_KEY_SEEDS
 from falcon_hls.hardware.job import Job
@@ -70,7 +70,7 @@ def test_sign_batch_counts_waves_and_tests_its_last_thread(key, log, monkeypatch
         inject(device, "sign_batch", flipped("signature", last_slot + 100))
         with pytest.raises(FaultError, match="sign_batch has failed its self-test"):
             device.sign(key, b"", method="batch")
-    assert [each for each in log if each != "damaged"][:4] == ["turn 0", 3, 3, "turn 1"]
+    assert log[:5] == ["turn 0", "damaged", 3, 3, "turn 1"]
 
 
 @pytest.mark.parametrize("flaw", [caught, flipped("signature")])
@@ -84,7 +84,7 @@ def test_a_wrong_answer_on_any_instance_latches(record, method, flaw):
         assert device.backend.bus(core).has_fault()
 
 
-@pytest.mark.parametrize("method", [core[5:] for core in self_test._BALANCING])
+@pytest.mark.parametrize("method", ["tree", "dyn", "batch"])
 def test_a_check_that_has_died_fails_the_self_test(tested, record, method):
     def lenient(core, words, result):
         return 666 << 8 if result & 0xFF == Status.CORE_FAULT else result
@@ -92,6 +92,14 @@ def test_a_check_that_has_died_fails_the_self_test(tested, record, method):
     inject(tested, f"sign_{method}", lenient, ALWAYS)
     with pytest.raises(FaultError, match="does not catch a damaged key"):
         tested.sign(record.private_key, b"", method=method)
+
+
+def test_a_stuck_sampler_that_blames_the_key_is_found_by_the_next_call(tested, key):
+    tested.sign(key, b"")
+    inject(tested, "sign_tree", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS)
+    for error in FormatError, FaultError:
+        with pytest.raises(error):
+            tested.sign(key, b"")
 
 
 def test_clearing_takes_every_answer_and_blames_no_key(tested, key, log):

@@ -12,8 +12,6 @@ from falcon_hls.hardware.latch import NewFaultError
 from falcon_hls.spec import self_test
 from falcon_hls.spec.interface import NONCE_BYTES, SIGNATURE_SLOT_BYTES, Check, Status
 
-_BALANCING = ("sign_tree",)
-
 
 class SelfTestError(NewFaultError):
     """No user's key had a part in it."""
@@ -73,7 +71,7 @@ def in_turn(core: str, instance: str, turn: int) -> Iterator[KnownAnswers]:
     """One known answer on each thread."""
     threads = self_test.BATCH_THREADS if core == "sign_batch" else 1
     yield KnownAnswers(core, instance, range(turn, turn + threads))
-    if core in _BALANCING:
+    if core in self_test.SAMPLING_SIGNERS:
         yield DamagedKey(core, instance)
 
 
