@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 DEGREE = 512
 NUMBERS = (
     *("ANSWERS", "DIGEST_BYTES", "ENTROPY_BYTES", "MESSAGE_BYTES", "INTERVAL"),
-    *("BATCH_THREADS", "WAVE_SIGNATURES", "TILE_THREADS", "DAMAGE"),
+    *("BATCH_THREADS", "WAVE_SIGNATURES", "MOST_TILES", "DAMAGE"),
 )
 ONLY_FOR_OTHER_SIGNERS = "expanded_key", "token_state", "online_digests"
 

@@ -85,8 +85,10 @@ static int self_test(falcon_hls_device* device, enum falcon_hls_core core, uint3
   int result =
       begin_test(&job, device, core, core == FALCON_HLS_SIGN_BATCH ? TEST_BATCH_THREADS : 1);
   if (result != FALCON_HLS_OK) return result;
-  const uint32_t step = (uint32_t)at_most(job.count, TEST_TILE_THREADS);
-  for (uint32_t done = 0; result == FALCON_HLS_OK && done < answers; done += step) {
+  /* Item i goes to tile i % tiles, so in a long job a few turns bring every answer to each tile. */
+  const int is_long = job.count >= TEST_ANSWERS + TEST_MOST_TILES;
+  const size_t turns = is_long ? at_most(answers, TEST_MOST_TILES) : answers;
+  for (uint32_t done = 0; result == FALCON_HLS_OK && done < turns; ++done) {
     result = check_answers(&job, first_turn + done);
   }
   return end_trial(&job, result == FALCON_HLS_OK ? check_damaged_key(&job) : result);

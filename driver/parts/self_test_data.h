@@ -10,7 +10,7 @@
 #define TEST_INTERVAL 1024U
 #define TEST_BATCH_THREADS 128U
 #define TEST_WAVE_SIGNATURES 40U
-#define TEST_TILE_THREADS 16U
+#define TEST_MOST_TILES 8U
 #define TEST_DAMAGE 16U
 #define TEST_DAMAGED_BYTE 57341U
 static const uint64_t test_public_key[] = {

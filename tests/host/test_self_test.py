@@ -115,6 +115,14 @@ def test_clearing_takes_every_answer_and_blames_no_key(tested, key, log):
     assert sorted(log[:-1]) == sorted(["damaged", *(f"turn {turn}" for turn in range(32))])
 
 
+@pytest.mark.parametrize("tiles", range(1, known.MOST_TILES + 1))
+def test_clearing_brings_every_answer_to_each_tile(tiles):
+    jobs = list(self_test.in_full("sign_batch", "sign_batch"))
+    for tile in range(tiles):
+        turns = {turn % known.ANSWERS for job in jobs for turn in job._turns[tile::tiles]}
+        assert len(turns) == known.ANSWERS
+
+
 def test_a_watched_job_is_the_callers_own(tested, key, log):
     with tested.backend.samples("sign_tree") as samples:
         tested.sign(key, b"", bytes(40), b"seed")

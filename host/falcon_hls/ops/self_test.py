@@ -77,7 +77,6 @@ def in_turn(core: str, instance: str, turn: int) -> Iterator[KnownAnswers]:
 
 def in_full(core: str, instance: str) -> Iterator[KnownAnswers]:
     """Every known answer on each sampler."""
-    step = self_test.TILE_THREADS if core == "sign_batch" else 1
-    for turn in range(step, self_test.ANSWERS, step):
+    for turn in range(1, self_test.MOST_TILES if core == "sign_batch" else self_test.ANSWERS):
         yield next(in_turn(core, instance, turn))
     yield from in_turn(core, instance, 0)

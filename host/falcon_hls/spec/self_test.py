@@ -25,7 +25,8 @@ INTERVAL = 1024  # signatures, or waves of sign_batch
 # counts the waves of the default build at degree 1024.
 BATCH_THREADS = 128
 WAVE_SIGNATURES = 40
-TILE_THREADS = 16  # they share a sampler
+# Item i goes to tile i % tiles, so this many turns bring every answer to each tile's sampler.
+MOST_TILES = 8
 
 # The last word of an expanded key is a leaf, and this bit is worth 2^-8 of it.
 DAMAGED_BYTE, DAMAGE = -3, 0x10
