@@ -44,7 +44,7 @@ class Generator {
 #pragma HLS INLINE
     const uint32_t lane = cycle % kMakers;
     BlockMaker maker = makers_.oldest();
-    stream_.make<kRingRows>(maker, lane, key, 0, ring, 0);
+    stream_.make(maker, lane, key, ring);
     makers_.push(maker);
     const bool has_room = has_room_.oldest();
     has_room_.push(lead(blocks_, position) <= kMostLead);
@@ -57,7 +57,7 @@ class Generator {
   DelayLine<BlockMaker, kMakers> makers_;
   DelayLine<bool, kRoomTestCycles> has_room_;
   uint16_t blocks_ = 0;
-  BlockStream<kMakers> stream_ = {0, 0, false};
+  BlockStream stream_ = {0, 0, false};
 };
 
 class TrialSupply {
@@ -81,7 +81,7 @@ class TrialSupply {
     const bool draws = is_due && has_bytes_.oldest();
     has_bytes_.push(lead(blocks, position) >= kLeastLead);
     const uint16_t start = is_due ? trial_start(next_) : next_;
-    const StreamBytes bytes = bytes_at<kRingRows>(ring, 0, start);
+    const StreamBytes bytes = bytes_at(ring, start);
     const Draw draw = draw_from(bytes, trial_start(next_));
     const int32_t cost = fixed_cost(draw.z0, draw.positive, width);
 

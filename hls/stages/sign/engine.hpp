@@ -35,27 +35,26 @@ inline Access access_at(uint32_t base, uint32_t count, uint32_t tick, bool adjac
   return {first, first ^ (adjacent ? 1 : count), uses_first, uses_second};
 }
 
-// `base` is the first row of this signature's part of the memory.
 template <uint32_t Rows>
-ComplexPair load(const Complex work[2][Rows], uint32_t base, Access access) {
+ComplexPair load(const Complex work[2][Rows], Access access) {
 #pragma HLS INLINE
   const bool swap = odd_parity(access.first);
-  const uint32_t first_row = access.uses_first ? base | access.first / 2 : 0;
-  const uint32_t second_row = access.uses_second ? base | access.second / 2 : 0;
+  const uint32_t first_row = access.uses_first ? access.first / 2 : 0;
+  const uint32_t second_row = access.uses_second ? access.second / 2 : 0;
   return swapped_if(
       swap, {work[0][swap ? second_row : first_row], work[1][swap ? first_row : second_row]});
 }
 
 // `banked` holds the even bank's value first.
 template <uint32_t Rows>
-void store(Complex work[2][Rows], uint32_t base, Access access, bool enabled, ComplexPair banked) {
+void store(Complex work[2][Rows], Access access, bool enabled, ComplexPair banked) {
 #pragma HLS INLINE
   const bool swap = odd_parity(access.first);
   if (enabled && (swap ? access.uses_second : access.uses_first)) {
-    work[0][base | (swap ? access.second : access.first) / 2] = banked.first;
+    work[0][(swap ? access.second : access.first) / 2] = banked.first;
   }
   if (enabled && (swap ? access.uses_first : access.uses_second)) {
-    work[1][base | (swap ? access.first : access.second) / 2] = banked.second;
+    work[1][(swap ? access.first : access.second) / 2] = banked.second;
   }
 }
 
@@ -131,10 +130,10 @@ void execute(const Step& step, uint32_t tick, uint32_t twig, const Complex key[]
   const bool merges = step.operation == kMerge;
   const Accesses at = accesses_of(step, tick, busy, busy);
   const Results results =
-      compute(step.operation, load(targets, 0, at.targets), load(samples, 0, at.samples),
+      compute(step.operation, load(targets, at.targets), load(samples, at.samples),
               multiplier(step, tick, key[key_address(step, tick, twig)]), odd_parity(at.out.first));
-  store(targets, 0, at.out, !merges, results.for_targets);
-  store(samples, 0, at.out, merges, results.for_samples);
+  store(targets, at.out, !merges, results.for_targets);
+  store(samples, at.out, merges, results.for_samples);
 }
 
 // Streams the steps of one run through the pipeline without draining it. `key` is the tree, in

@@ -159,7 +159,7 @@ Settled settle_trial(const uint64_t ring[kRingBanks][RingRows], uint16_t end, Do
                      Degree degree) {
 #pragma HLS INLINE off
   const uint64_t threshold = acceptance_threshold(doubt, degree);
-  return compare_bytes(bytes_at<RingRows>(ring, 0, wrapped<uint16_t>(end - 1)), threshold, end);
+  return compare_bytes(bytes_at(ring, wrapped<uint16_t>(end - 1)), threshold, end);
 }
 
 }  // namespace sign

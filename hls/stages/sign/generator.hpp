@@ -90,13 +90,12 @@ inline uint64_t advance(BlockMaker& maker, BlockStep at, uint64_t key_dword) {
   return dword_from(in.a.w0 + wrapped<uint32_t>(left), in.a.w1 + wrapped<uint32_t>(left >> 32));
 }
 
-// `base` is the first of this stream's `Span` rows.
-template <uint32_t Span, uint32_t RingRows>
-void store_dword(uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t block, uint32_t step,
-                 uint64_t dword) {
+// The stream wraps round after `Span` rows.
+template <uint32_t Span>
+void store_dword(uint64_t ring[kRingBanks][Span], uint32_t block, uint32_t step, uint64_t dword) {
 #pragma HLS INLINE
   const uint32_t row = block / 8 * kRowsInBuffer + step % kBlockDwords * 2 + block / 4 % 2;
-  ring[block % kRingBanks][base | row % Span] = dword;
+  ring[block % kRingBanks][row % Span] = dword;
 }
 
 // The bytes from `position` to the end of the last whole buffer among `blocks` blocks.
@@ -104,42 +103,39 @@ constexpr uint32_t bytes_ahead(uint32_t blocks, uint32_t position) {
   return (blocks / 8 * kBufferBytes - position) % 65536;
 }
 
-// The control of a generator that never stops. A turn makes `Blocks` blocks, whose steps alternate.
-template <uint32_t Blocks>
+// The control of a generator that never stops. A turn makes two blocks, whose steps alternate.
 struct BlockStream {
-  static_assert(Blocks == 1 || Blocks == 2, "one maker, or two that take turns");
-
   int16_t leaving;  // the blocks before this one are in the ring
   uint8_t step;
   bool keeps;  // otherwise the ring is full, and the leaving blocks are made again
 
-  // One step of the maker of block `lane`. Its key is at `first_dword`, and its rows at `base`.
-  template <uint32_t Span, uint32_t RingRows>
-  void make(BlockMaker& maker, uint32_t lane, const uint64_t keys[], uint32_t first_dword,
-            uint64_t ring[kRingBanks][RingRows], uint32_t base) const {
+  // One step of the maker of block `lane`.
+  template <uint32_t RingRows>
+  void make(BlockMaker& maker, uint32_t lane, const uint64_t key[kBlockDwords],
+            uint64_t ring[kRingBanks][RingRows]) const {
 #pragma HLS INLINE
     const uint32_t now = within<5>(step);
     const int32_t block = narrow<16>(leaving | static_cast<int32_t>(lane));
-    const uint64_t dword = advance(maker, {now, block, keeps ? Blocks : 0U, false},
-                                   keys[first_dword + now % kBlockDwords]);
-    if (keeps && now < kBlockDwords) store_dword<Span>(ring, base, block, now, dword);
+    const uint64_t dword =
+        advance(maker, {now, block, keeps ? kMakers : 0U, false}, key[now % kBlockDwords]);
+    if (keeps && now < kBlockDwords) store_dword(ring, block, now, dword);
   }
 
   bool ends_turn(uint32_t lane) const {
-    return lane == Blocks - 1 && within<5>(step) == kBlockSteps - 1;
+    return lane == kMakers - 1 && within<5>(step) == kBlockSteps - 1;
   }
 
   // These two follow `make`, in this order. A test for room can count the new blocks in between.
   void count_blocks(uint32_t lane) {
 #pragma HLS INLINE
-    leaving = exactly<int16_t>(leaving + (ends_turn(lane) && keeps ? int32_t{Blocks} : 0));
+    leaving = exactly<int16_t>(leaving + (ends_turn(lane) && keeps ? kMakers : 0));
   }
 
   void move_on(uint32_t lane, bool has_room) {
 #pragma HLS INLINE
     const bool ends = ends_turn(lane);
     keeps = ends ? has_room : keeps;
-    step = exactly<uint8_t>(ends ? 0 : within<5>(step) + (Blocks == 1 ? 1 : lane));
+    step = exactly<uint8_t>(ends ? 0 : within<5>(step) + lane);
   }
 };
 
@@ -168,7 +164,7 @@ refill_steps:
     BlockMaker maker = makers.oldest();
     const uint64_t dword = advance(maker, at, key[is_over ? 1 : step % kBlockDwords]);
     makers.push(maker);
-    if (keeps && step < kBlockDwords) store_dword<RingRows>(ring, 0, at.leaving, step, dword);
+    if (keeps && step < kBlockDwords) store_dword(ring, at.leaving, step, dword);
     const bool ends_turn = lane == 1 && step == kBlockSteps - 1;
     if (ends_turn) {
       keeps = bytes_ahead(blocks, position) <= (RingRows / kRowsInBuffer - 1) * kBufferBytes;
@@ -182,12 +178,11 @@ refill_steps:
 }
 
 // The one of the stream's words `first` to `first` + 3 that lies in `bank`.
-template <uint32_t Span, uint32_t RingRows>
-uint32_t word_in_bank(const uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t bank,
-                      uint32_t first) {
+template <uint32_t RingRows>
+uint32_t word_in_bank(const uint64_t ring[kRingBanks][RingRows], uint32_t bank, uint32_t first) {
 #pragma HLS INLINE
   const uint32_t group = bank < first % kRingBanks ? first / kRingBanks + 1 : first / kRingBanks;
-  const uint64_t dword = ring[bank][base | (group / 4 * 2 + group % 2) % Span];
+  const uint64_t dword = ring[bank][(group / 4 * 2 + group % 2) % RingRows];
   return wrapped<uint32_t>((group & 2) != 0 ? dword >> 32 : dword);
 }
 
@@ -215,13 +210,12 @@ inline StreamBytes bytes_from(ChaChaRow banks, uint32_t position) {
           funnel(words.w2, words.w3, position)};
 }
 
-template <uint32_t Span, uint32_t RingRows>
-StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t base, uint32_t position) {
+template <uint32_t RingRows>
+StreamBytes bytes_at(const uint64_t ring[kRingBanks][RingRows], uint32_t position) {
 #pragma HLS INLINE
   const uint32_t first = position / 4;
-  const ChaChaRow banks = {
-      word_in_bank<Span>(ring, base, 0, first), word_in_bank<Span>(ring, base, 1, first),
-      word_in_bank<Span>(ring, base, 2, first), word_in_bank<Span>(ring, base, 3, first)};
+  const ChaChaRow banks = {word_in_bank(ring, 0, first), word_in_bank(ring, 1, first),
+                           word_in_bank(ring, 2, first), word_in_bank(ring, 3, first)};
   return bytes_from(banks, position);
 }
 

@@ -155,7 +155,7 @@ draw_trials:
   for (int i = 0; i < Lanes; ++i) {
 #pragma HLS PIPELINE II=1
     const uint16_t start = trial_start(position);
-    const Draw draw = draw_from(bytes_at<RingRows>(ring, 0, start), start);
+    const Draw draw = draw_from(bytes_at(ring, start), start);
     position = draw.end;
   shift_trials:
     for (int lane = 1; lane < Lanes; ++lane) {
