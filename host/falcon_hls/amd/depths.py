@@ -21,7 +21,7 @@ from falcon_hls.spec.errors import SetupError
 class Depths:
     step_distance: int  # engine_ticks, in cycles
     ntt_distance: int  # ntt_cycles, in cycles
-    step_turns: int  # tile_cycles, in turns of its threads
+    step_turns: int  # tile_cycles, in thirds of its latencies in the open flow
     walk_percent: int  # walk_cycles, of each part's cycles in the open flow
     sum_interval: int  # the II of key generation's sums
 

@@ -38,7 +38,7 @@ _UNITS = (
     ("LDL tree", ("make_twigs",)),
     ("hashing", ("digest", "hash_message", "open_job")),
     ("closing", _CLOSING),
-    ("encoding", ("write_signature", "pack_signature", "pack_pairs", "send_signature")),
+    ("encoding", ("write_signature", "pack_*", "send_signature")),
     ("key", ("load_*", "read_private_key", "complete_key")),
     ("wiping", ("wipe_*",)),
 )
