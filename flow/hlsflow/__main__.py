@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import FlowError, compile_top
 from .emit.report import summary
+from .emit.style import SHORTEST_SHIFT_REGISTER
 from .families import DEFAULT_FAMILY, FAMILIES
 from .tools import find_tool
 
@@ -29,6 +30,13 @@ def main() -> int:
     parser.add_argument(
         "--no-secrets", action="store_true", help="save the LUTs that clear FIFOs and registers"
     )
+    parser.add_argument(
+        "--shortest-shift-register",
+        type=int,
+        default=SHORTEST_SHIFT_REGISTER,
+        metavar="STAGES",
+        help="shorter delays take flip-flops, and no LUT (default: %(default)s)",
+    )
     args = parser.parse_args()
     try:
         design = compile_top(
@@ -40,6 +48,7 @@ def main() -> int:
             shlex.split(args.clang),
             wipes_bus=not args.no_secrets,
             family=args.family,
+            shortest_shift_register=args.shortest_shift_register,
         )
     except FlowError as error:
         print(f"error: {error}", file=sys.stderr)

@@ -10,6 +10,7 @@ from .elaborate.elaborator import Elaborator
 from .elaborate.registers import integer
 from .elaborate.variables import Datum, Pointer, Variable
 from .emit.report import Report, describe
+from .emit.style import SHORTEST_SHIFT_REGISTER, Style
 from .emit.top_module import emit_design
 from .errors import INTERNAL, FlowError, Location
 from .families import DEFAULT_FAMILY, Family, family_named
@@ -42,19 +43,21 @@ def compile_top(
     clang: Sequence[str] = ("clang++",),
     wipes_bus: bool = True,
     family: str = DEFAULT_FAMILY,
+    shortest_shift_register: int = SHORTEST_SHIFT_REGISTER,
 ) -> Design:
     """Compile the function `top` and all that it calls. Raises FlowError.
 
     With `wipes_bus`, the bus FIFOs and the units' registers clear themselves when idle.
     `family` chooses the delays by which operations are chained up to the clock period.
+    A delay of fewer stages than `shortest_shift_register` takes flip-flops, and no LUT.
     """
     if not 1 <= clock_mhz <= 1000:
         raise FlowError(f"the clock must lie between 1 and 1000 MHz, not at {clock_mhz}")
     chip = family_named(family)
     text, pragmas = compile_to_ir(Path(source), [Path(d) for d in include_dirs], defines, clang)
-    graph = Graph()
+    graph, style = Graph(), Style(wipes_bus, shortest_shift_register)
     try:
-        return _compile(read_module(text), pragmas, top, graph, clock_mhz, chip, wipes_bus)
+        return _compile(read_module(text), pragmas, top, graph, clock_mhz, chip, style)
     except FlowError as error:
         raise FlowError(error.reason, error.location or _last_place(graph)) from None
     except (AssertionError, LookupError, RuntimeError, StopIteration, ValueError) as error:
@@ -73,7 +76,7 @@ def _compile(
     graph: Graph,
     clock_mhz: float,
     family: Family,
-    wipes_bus: bool,
+    style: Style,
 ) -> Design:
     function = find_top(module, top)
     interface = read_interface(function, pragmas)
@@ -82,7 +85,7 @@ def _compile(
     prune(graph, unit)
     fuse_sums(graph, unit, family)
     schedule(graph, elaborator.context.conditions, unit, 1000 / clock_mhz, family)
-    verilog = emit_design(graph, unit, interface, returned, wipes_bus)
+    verilog = emit_design(graph, unit, interface, returned, style)
     return Design(verilog, describe(unit, interface, clock_mhz, family.name))
 
 

@@ -63,8 +63,8 @@ inline Instruction decode_instruction(uint64_t word) {
 }  // namespace sign
 
 constexpr int kStepCycles = 20;
-constexpr int kCentreCycles = 18;
-constexpr int kSampleCycles = 14;
+constexpr int kCentreCycles = 19;
+constexpr int kSampleCycles = 13;
 constexpr int kReductionTurns = 6;
 constexpr uint32_t kBatchStepCount = 256;
 constexpr uint8_t kEndStep = 0;

@@ -25,6 +25,9 @@ struct Issue {
   bool is_last;
   uint32_t thread;
   uint32_t tick;
+
+  // No compiler sees through a register how few bits these have.
+  Issue hinted() const { return {exists, is_last, within<4>(thread), within<kTickBits>(tick)}; }
 };
 
 struct Recall {

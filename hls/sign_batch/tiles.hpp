@@ -27,8 +27,9 @@ static_assert((kReductionTurns + kHornerSteps + 1) * kTurnCycles % kThreads == 0
 struct Tile {
   Dispatcher dispatcher;
   uint16_t running;  // threads
-  DelayLine<Recall, kStepCycles - 1> recalls;
-  DelayLine<Arrival, kCentreCycles - 1> arrivals;
+  Issue issued;      // the dispatcher fills its cycle, so the lane begins in the next
+  DelayLine<Recall, kStepCycles - 2> recalls;
+  DelayLine<Arrival, kCentreCycles - 2> arrivals;
   DelayLine<bool, kSampleCycles - 1> completions;
   Generator generator;
 };
@@ -159,7 +160,8 @@ tile_cycles:
     for (uint32_t index = 0; index < kTiles; ++index) {
 #pragma HLS UNROLL
       Tile& tile = tiles[index];
-      const Issue issue =
+      const Issue issue = tile.issued.hinted();
+      tile.issued =
           dispatch(tile.dispatcher, ticks[index], favoured_at(cycle, degree), tile.recalls.oldest(),
                    thread_bit(tile.completions.oldest(), completed));
       const Ticked ticked =

@@ -24,7 +24,7 @@ class Latencies(NamedTuple):
 
 # What a variant of the depths calls `step_turns`, for the open flow's latencies.
 STEP_TURNS = 3
-LATENCIES = Latencies(step=20, centre=18, sample=14, reduction=6)
+LATENCIES = Latencies(step=20, centre=19, sample=13, reduction=6)
 STEP_COUNT = 256
 # Places in a tile's key, after levels 2 to 10. A column of the basis differs in one address bit.
 TWIGS, LEAVES, BASIS = 9 * ROW, 10 * ROW, 12 * ROW

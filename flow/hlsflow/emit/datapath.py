@@ -23,6 +23,7 @@ from ..graph import (
 )
 from ..schedule.dependences import passes_through
 from .draining import DRAINS, or_draining
+from .style import SHORTEST_SHIFT_REGISTER, Style
 from .verilog_text import (
     LIMITED_FANOUT,
     MAX_FANOUT,
@@ -53,10 +54,10 @@ def output_bits(node: Node) -> range:
 
 class Datapath:
     def __init__(
-        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, drains: bool
+        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, style: Style
     ) -> None:
         """`dsp` is the name of the module in verilog/dsp.v."""
-        self._dsp, self._drains = dsp, drains
+        self._dsp, self._style, self._drains = dsp, style, style.wipes
         self._cleared: dict[int, list[str]] = defaultdict(list)  # while the unit drains
         self.vectors = Vectors()
         self.declarations: list[str] = []
@@ -271,11 +272,12 @@ class Datapath:
     def _hold(self, node: Node, last: int) -> None:
         """Keep a node's output from the stage where it appears until its last reader's."""
         born = node.stage + node.latency
+        is_short = SHORTEST_SHIFT_REGISTER <= last - born - 1 < self._style.shortest_shift_register
         for stage in range(last, born, -1) if self._unit.kind == "pipeline" else [born + 1]:
             name = self._version(node, stage)
             bits = self.vectors.wanted(name)
             self._register(name, bits)
             source = self.vectors.read(self._version(node, stage - 1), bits)
             # Plain shifts share one enable, which lets synthesis make shift registers of them.
-            lines = self._stages if stage - 1 == born else self._shifts
+            lines = self._stages if stage - 1 == born or is_short else self._shifts
             lines[stage - 1].append(f"{name} <= {source};")

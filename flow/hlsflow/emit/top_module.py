@@ -9,6 +9,7 @@ from .datapath import input_name, output_bits
 from .draining import connect_draining
 from .master_port import connect_master
 from .ram_port import connect_ram
+from .style import Style
 from .unit_module import emit_unit
 from .verilog_text import LIMITED_FANOUT, concatenation, identifier, indented, listed, unique
 from .wiring import Wiring
@@ -26,25 +27,27 @@ def module_name(top: str, unit: Unit) -> str:
     return f"{top}_{unit.name}"
 
 
-def emit_design(graph: Graph, top: Unit, interface: Interface, returned: Value, wipes: bool) -> str:
+def emit_design(
+    graph: Graph, top: Unit, interface: Interface, returned: Value, style: Style
+) -> str:
     units = top.subtree()
     names = _name_everything(graph, units)
     dsp = f"{top.label}_dsp"
-    modules = {u: emit_unit(graph, u, module_name(top.label, u), names, dsp, wipes) for u in units}
+    modules = {u: emit_unit(graph, u, module_name(top.label, u), names, dsp, style) for u in units}
     wiring = Wiring(top.label, names, {unit: module.outputs for unit, module in modules.items()})
     users: dict[Unit | Bank | Bundle | None, list[Node]] = defaultdict(list)
     for node in (node for unit in units for node in unit.effects):
         users[node.pointer.bundle if node.pointer else node.callee or node.bank].append(node)
     connect_control(wiring, graph, top, interface, returned, users)
-    if wipes:
+    if style.wipes:
         connect_draining(wiring, top)
     for unit in units[1:]:
         _connect_calls(wiring, graph, unit, users[unit])
     for bank in banks_of(units):
         if not bank.port:
-            connect_ram(wiring, bank, users[bank], wipes)
+            connect_ram(wiring, bank, users[bank], style.wipes)
     for bundle in interface.bundles:
-        connect_master(wiring, bundle, users[bundle], wipes)
+        connect_master(wiring, bundle, users[bundle], style.wipes)
     if any(node.is_fused for unit in units for node in unit.nodes):
         wiring.module("dsp")
     for unit, module in modules.items():

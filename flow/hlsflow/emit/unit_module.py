@@ -7,6 +7,7 @@ from ..schedule.dependences import passes_through
 from .claims import check_claims
 from .datapath import Datapath, input_name, output_bits
 from .draining import DRAINS
+from .style import Style
 from .verilog_text import LIMITED_FANOUT, any_of, block, concatenation, indented, listed
 
 
@@ -19,21 +20,21 @@ class UnitModule:
 
 
 def emit_unit(
-    graph: Graph, unit: Unit, module: str, names: dict[Node, str], dsp: str, drains: bool
+    graph: Graph, unit: Unit, module: str, names: dict[Node, str], dsp: str, style: Style
 ) -> UnitModule:
-    return _Writer(graph, unit, names, dsp, drains).write(module)
+    return _Writer(graph, unit, names, dsp, style).write(module)
 
 
 class _Writer:
     def __init__(
-        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, drains: bool
+        self, graph: Graph, unit: Unit, names: dict[Node, str], dsp: str, style: Style
     ) -> None:
         self._graph, self._unit, self._names = graph, unit, names
-        self._data = Datapath(graph, unit, names, dsp, drains)
-        self._drains = drains
+        self._data = Datapath(graph, unit, names, dsp, style)
+        self._drains = style.wipes
         self._module = UnitModule(outputs={"busy": None, "done": None})
         self._ports = ["input wire clk", "input wire reset", "input wire start"]
-        self._ports += [f"input wire {DRAINS}"] * drains
+        self._ports += [f"input wire {DRAINS}"] * style.wipes
         self._ports += [f"{LIMITED_FANOUT}output reg busy", "output wire done"]
         self._declared: list[str] = []
         self._wires: list[str] = []

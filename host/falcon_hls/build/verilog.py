@@ -26,6 +26,9 @@ DEFAULT_CLOCK_MHZ = 250.0
 DEFAULT_CLOCKS_MHZ = {DEFAULT_FAMILY: DEFAULT_CLOCK_MHZ, ECP5.name: 80.0}
 BUNDLES = {"gmem0": 128, "gmem1": 128}
 
+# A tile has 2,000 bits of short delays, and an overlay runs out of LUTs long before flip-flops.
+_OWN_OPTIONS = {"sign_batch": {"shortest_shift_register": 12}}
+
 
 @dataclass(frozen=True)
 class Design:
@@ -88,9 +91,10 @@ def compile_core(
     build = selection.build_of(core, preset, parameters)
     defines = build.defines(core)
     wipes_bus = core not in PUBLIC_CORES
+    options = _OWN_OPTIONS.get(core, {})
     compiler = _compiler_fingerprint(*clang)
     key = sources.core_fingerprint(
-        core, defines, float(clock_mhz), family, wipes_bus, compiler, macros=defines
+        core, defines, float(clock_mhz), family, wipes_bus, options, compiler, macros=defines
     )
 
     def make(folder: Path) -> None:
@@ -105,6 +109,7 @@ def compile_core(
                 clang=clang,
                 wipes_bus=wipes_bus,
                 family=family,
+                **options,
             )
         except hlsflow.FlowError as error:
             raise SetupError(f"the open flow refuses {core}: {error}") from error
