@@ -96,6 +96,25 @@ Justified justify(uint64_t word) {
   return justify_by_digit<1>(justify_by_digit<4>(justify_by_digit<16>(start)));
 }
 
+}  // namespace binary64
+
+// An adder's two shifters. binary64_dsp_shifts.hpp has others.
+struct LogicShifts {
+  // A significand and two guard bits, by `distance` modulo 64.
+  static binary64::Shifted right(uint64_t significand, uint32_t distance) {
+#pragma HLS INLINE
+    return binary64::shift_right(significand << 2, distance);
+  }
+
+  // A sum of 56 bits, until bit 63 is set.
+  static binary64::Justified left(uint64_t total) {
+#pragma HLS INLINE
+    return binary64::justify<56>(total);
+  }
+};
+
+namespace binary64 {
+
 constexpr Binary64 with_sign(bool negative, uint64_t magnitude) {
   return {bit(negative) << 63 | low_bits(magnitude, 63)};
 }
@@ -119,7 +138,8 @@ struct Aligned {
   bool swapped;  // the second operand is the larger
 };
 
-inline Aligned align(Binary64 a, Binary64 b) {
+template <typename Shifts = LogicShifts>
+Aligned align(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
   const bool swapped = a.magnitude() < b.magnitude();
   // The distance comes from the exponents alone, so it need not wait for the long comparison.
@@ -130,7 +150,7 @@ inline Aligned align(Binary64 a, Binary64 b) {
   // Any shift from 56 up leaves nothing but the sticky bit.
   const uint32_t shift = (distance & 63U) | ((distance & 0x7C0U) != 0 ? 56 : 0);
   const uint64_t larger = (swapped ? b.significand() : a.significand()) << 2;
-  const Shifted smaller = shift_right((swapped ? a.significand() : b.significand()) << 2, shift);
+  const Shifted smaller = Shifts::right(swapped ? a.significand() : b.significand(), shift);
   return {larger, smaller.word, b_higher ? b.exponent() : a.exponent(), smaller.sticky, swapped};
 }
 
@@ -148,9 +168,10 @@ inline uint64_t add_or_subtract(const Aligned& pair, bool subtract) {
 }
 
 // The magnitude of a 56-bit result of `pair`, however much of it cancelled.
-inline uint64_t normalised(const Aligned& pair, uint64_t total) {
+template <typename Shifts = LogicShifts>
+uint64_t normalised(const Aligned& pair, uint64_t total) {
 #pragma HLS INLINE
-  const Justified top = justify<56>(total);
+  const Justified top = Shifts::left(total);
   const uint32_t exponent = total == 0 ? 0 : pair.exponent + 1 - top.distance;
   return rounded(exponent, top.word >> 10, (low_bits(top.word, 10) | bit(pair.sticky)) != 0);
 }
@@ -235,13 +256,19 @@ constexpr Binary64 negated_if(bool negate, Binary64 a) {
   return {a.bits ^ binary64::bit(negate) << 63};
 }
 
-inline Binary64 operator+(Binary64 a, Binary64 b) {
+template <typename Shifts>
+Binary64 add(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
-  const binary64::Aligned pair = binary64::align(a, b);
+  const binary64::Aligned pair = binary64::align<Shifts>(a, b);
   const uint64_t total = binary64::add_or_subtract(pair, a.negative() != b.negative());
   const uint64_t larger_sign = pair.swapped ? b.bits : a.bits;
   const uint64_t sign = total == 0 ? a.bits & b.bits : larger_sign;
-  return binary64::with_sign((sign >> 63) != 0, binary64::normalised(pair, total));
+  return binary64::with_sign((sign >> 63) != 0, binary64::normalised<Shifts>(pair, total));
+}
+
+inline Binary64 operator+(Binary64 a, Binary64 b) {
+#pragma HLS INLINE
+  return add<LogicShifts>(a, b);
 }
 
 inline Binary64 operator-(Binary64 a, Binary64 b) {
@@ -250,9 +277,10 @@ inline Binary64 operator-(Binary64 a, Binary64 b) {
 }
 
 // a + b where the signs are equal, as in a sum of squares. About half the area of `+`.
-inline Binary64 add_same_sign(Binary64 a, Binary64 b) {
+template <typename Shifts = LogicShifts>
+Binary64 add_same_sign(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
-  return binary64::with_sign(a.negative(), binary64::magnitude_sum(binary64::align(a, b)));
+  return binary64::with_sign(a.negative(), binary64::magnitude_sum(binary64::align<Shifts>(a, b)));
 }
 
 template <typename Value>
@@ -262,13 +290,15 @@ struct SumAndDifference {
 };
 
 // a + b and a - b. They share the alignment, and only one of them can cancel.
-inline SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
+template <typename Shifts = LogicShifts>
+SumAndDifference<Binary64> add_and_subtract(Binary64 a, Binary64 b) {
 #pragma HLS INLINE
-  const binary64::Aligned pair = binary64::align(a, b);
+  const binary64::Aligned pair = binary64::align<Shifts>(a, b);
   const uint64_t gap = binary64::add_or_subtract(pair, true);
   const bool gap_negative = gap == 0 ? false : a.negative() != pair.swapped;
   const Binary64 grown = binary64::with_sign(a.negative(), binary64::magnitude_sum(pair));
-  const Binary64 shrunk = binary64::with_sign(gap_negative, binary64::normalised(pair, gap));
+  const Binary64 shrunk =
+      binary64::with_sign(gap_negative, binary64::normalised<Shifts>(pair, gap));
   const bool same_sign = a.negative() == b.negative();
   return {select(same_sign, grown, shrunk), select(same_sign, shrunk, grown)};
 }

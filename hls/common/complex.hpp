@@ -39,10 +39,11 @@ inline Complex operator-(Complex a, Complex b) {
   return {a.re - b.re, a.im - b.im};
 }
 
-inline SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {
+template <typename Shifts = LogicShifts>
+SumAndDifference<Complex> add_and_subtract(Complex a, Complex b) {
 #pragma HLS INLINE
-  const SumAndDifference<Binary64> re = add_and_subtract(a.re, b.re);
-  const SumAndDifference<Binary64> im = add_and_subtract(a.im, b.im);
+  const SumAndDifference<Binary64> re = add_and_subtract<Shifts>(a.re, b.re);
+  const SumAndDifference<Binary64> im = add_and_subtract<Shifts>(a.im, b.im);
   return {{re.sum, im.sum}, {re.difference, im.difference}};
 }
 
@@ -52,15 +53,22 @@ inline Complex operator*(Complex a, Binary64 b) {
 }
 
 // Commutative to the bit.
+template <typename Shifts>
+Complex multiply(Complex a, Complex b) {
+#pragma HLS INLINE
+  return {add<Shifts>(a.re * b.re, -(a.im * b.im)), add<Shifts>(a.re * b.im, a.im * b.re)};
+}
+
 inline Complex operator*(Complex a, Complex b) {
 #pragma HLS INLINE
-  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  return multiply<LogicShifts>(a, b);
 }
 
 // |a|^2. The reference divides by b as a * (conjugate(b) * reciprocal(norm(b))).
-inline Binary64 norm(Complex a) {
+template <typename Shifts = LogicShifts>
+Binary64 norm(Complex a) {
 #pragma HLS INLINE
-  return add_same_sign(square(a.re), square(a.im));
+  return add_same_sign<Shifts>(square(a.re), square(a.im));
 }
 
 }  // namespace falcon

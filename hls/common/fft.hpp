@@ -30,17 +30,20 @@ inline ComplexPair swapped_if(bool swap, ComplexPair pair) {
 }
 
 // The step of the FFT and of merge.
-inline ComplexPair forward_butterfly(ComplexPair in, Complex root) {
+template <typename Shifts = LogicShifts>
+ComplexPair forward_butterfly(ComplexPair in, Complex root) {
 #pragma HLS INLINE
-  const SumAndDifference<Complex> out = add_and_subtract(in.first, in.second * root);
+  const SumAndDifference<Complex> out =
+      add_and_subtract<Shifts>(in.first, multiply<Shifts>(in.second, root));
   return {out.sum, out.difference};
 }
 
 // The step of the inverse FFT, which ends by scaling with 2^(1 - logn), and of split, which halves.
-inline ComplexPair inverse_butterfly(ComplexPair in, Complex root) {
+template <typename Shifts = LogicShifts>
+ComplexPair inverse_butterfly(ComplexPair in, Complex root) {
 #pragma HLS INLINE
-  const SumAndDifference<Complex> mixed = add_and_subtract(in.first, in.second);
-  return {mixed.sum, mixed.difference * conjugate(root)};
+  const SumAndDifference<Complex> mixed = add_and_subtract<Shifts>(in.first, in.second);
+  return {mixed.sum, multiply<Shifts>(mixed.difference, conjugate(root))};
 }
 
 // Makes room in `count` for the bit in which a butterfly's two indices differ.

@@ -5,10 +5,12 @@
 #include "common/binary64.hpp"
 #include "common/binary64_convert.hpp"
 #include "common/binary64_divide.hpp"
+#include "common/binary64_dsp_shifts.hpp"
 #include "common/binary64_quick.hpp"
 #include "stages/sign/trials.hpp"
 
 using falcon::Binary64;
+using falcon::DspShifts;
 
 namespace {
 
@@ -17,6 +19,18 @@ uint64_t word(int64_t value) { return static_cast<uint64_t>(value); }
 uint64_t word(bool value) { return value ? 1 : 0; }
 int64_t integer(Binary64 operand) { return static_cast<int64_t>(operand.bits); }
 int32_t power(Binary64 operand) { return static_cast<int32_t>(operand.bits); }
+
+bool right_shifts_agree(Binary64 a, uint32_t distance) {
+  const auto dsp = DspShifts::right(a.significand(), distance);
+  const auto logic = falcon::LogicShifts::right(a.significand(), distance);
+  return dsp.word == logic.word && dsp.sticky == logic.sticky;
+}
+
+bool left_shifts_agree(uint64_t total) {
+  const auto dsp = DspShifts::left(total);
+  const auto logic = falcon::LogicShifts::left(total);
+  return dsp.word == logic.word && dsp.distance == logic.distance;
+}
 
 }  // namespace
 
@@ -49,6 +63,12 @@ OPERATION(quick_add, falcon::quick::add(a, b))
 OPERATION(quick_add_same_sign, falcon::quick::add_same_sign(a, b))
 OPERATION(quick_pair_sum, falcon::quick::add_and_subtract(a, b).sum)
 OPERATION(quick_pair_difference, falcon::quick::add_and_subtract(a, b).difference)
+OPERATION(dsp_add, falcon::add<DspShifts>(a, b))
+OPERATION(dsp_add_same_sign, falcon::add_same_sign<DspShifts>(a, b))
+OPERATION(dsp_pair_sum, falcon::add_and_subtract<DspShifts>(a, b).sum)
+OPERATION(dsp_pair_difference, falcon::add_and_subtract<DspShifts>(a, b).difference)
+OPERATION(dsp_right_shift, right_shifts_agree(a, power(b)))
+OPERATION(dsp_left_shift, left_shifts_agree(a.bits))
 OPERATION(multiply, (a * b))
 OPERATION(square, square(a))
 OPERATION(divide, a / b)

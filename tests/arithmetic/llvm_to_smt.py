@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from itertools import chain
 
-BINARY = {name: f"bv{name}" for name in ("add", "sub", "and", "or", "xor", "shl", "lshr", "ashr")}
+BINARY = {
+    name: f"bv{name}" for name in ("add", "mul", "sub", "and", "or", "xor", "shl", "lshr", "ashr")
+}
 PREDICATES = {"eq": "=", "ne": "distinct"}
 
 

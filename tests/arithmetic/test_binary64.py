@@ -138,6 +138,8 @@ OPERATIONS = {
         for width in (8, 16, 32, 54, 55, 64)
     },
 }
+ADDERS = ("add", "add_same_sign", "pair_sum", "pair_difference")
+OPERATIONS |= {f"dsp_{name}": OPERATIONS[name] for name in ADDERS}
 
 
 @pytest.fixture(scope="module")

@@ -67,11 +67,20 @@ CLAIMS = {
         "(= result ((_ fp.to_sbv 64) RTN (fp.mul RTZ a (float #x40f0000000000000))))",
     ),
     "round_toward_zero": ("fits", f"(= result {integer('RTZ')})"),
+    # So the adders' proofs hold with either pair of shifters.
+    "dsp_right_shift": ("(usual a)", "(= result (_ bv1 64))"),
+    "dsp_left_shift": ("true", "(= result (_ bv1 64))"),
     **{f"from_{bits}_bits": converts(bits) for bits in (8, 16, 32, 54, 55, 64)},
 }
 ADDERS = ("add", "pair_sum", "pair_difference", "add_same_sign")
 CLAIMS |= {f"quick_{name}": CLAIMS[name] for name in ADDERS}
-SLOW = ("subtract", *ADDERS, *(f"quick_{name}" for name in ADDERS))
+SLOW = (
+    "subtract",
+    "dsp_right_shift",
+    "dsp_left_shift",
+    *ADDERS,
+    *(f"quick_{name}" for name in ADDERS),
+)
 
 
 @pytest.fixture(scope="module")
