@@ -5,6 +5,7 @@
 
 #include "common/key_codec.hpp"
 #include "presign/mask.hpp"
+#include "presign/mask_guard.hpp"
 #include "presign/syndrome.hpp"
 #include "presign/write_state.hpp"
 #include "stages/key/integers.hpp"
@@ -22,6 +23,13 @@ Status check_presign(uint8_t header, uint32_t private_key_len, uint32_t seed_len
     return kOutputTooSmall;
   }
   return seed_len == 0 || seed_len > kMaxSeedBytes ? kBadSeedLength : kOk;
+}
+
+// `status` is that of the checks so far.
+Status decode_key(Status status, Integers& key) {
+#pragma HLS INLINE off
+  if (status != kOk) return status;
+  return decode_private_key<keys::kWidth>(key.encoded, kOnlineDegree, key.f, key.g, key.big_f);
 }
 
 }  // namespace
@@ -52,7 +60,7 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
 #pragma HLS AGGREGATE variable=seed
 #pragma HLS AGGREGATE variable=state
 #pragma HLS ALLOCATION function instances=write_spectrum limit=1
-  static keys::Integers key;
+  static Integers key;
   static uint16_t mask[kMaskCoefficients];
   static Spectra spectra;
 #pragma HLS ARRAY_PARTITION variable=key.f type=cyclic factor=kWidth
@@ -70,14 +78,17 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
   const uint8_t header = keys::read_private_key(private_key, private_key_len, key.encoded);
   Status status =
       check_presign(header, private_key_len, seed_len, state_capacity, public_key_capacity);
-  if (status == kOk) {
-    status = decode_private_key<kWidth>(key.encoded, kOnlineDegree, key.f, key.g, key.big_f);
-  }
+  // These two run at the same time.
   draw_mask(status == kOk, seed, seed_len, mask);
+  status = decode_key(status, key);
   if (status == kOk) status = compute_residues(mask, key);
   if (status == kOk) {
-    write_header_and_residues(key.residues, state);
+    // And these.
     fill_scales(spectra.factors);
+    if (!is_plausible_mask(mask)) status = kCoreFault;
+  }
+  if (status == kOk) {
+    write_header_and_residues(key.residues, state);
     write_spectrum(false, key.big_f, spectra, state);
     write_spectrum(true, key.f, spectra, state);
   }
@@ -85,5 +96,6 @@ uint32_t presign(const falcon::Beat* private_key, uint32_t private_key_len,
   keys::finish_integers(status == kOk, kOnlineDegree, key, public_key);
   wipe_spectra(spectra);
   wipe_mask(mask);
+  if (status == kCoreFault) return result_word(status, static_cast<uint32_t>(Check::kResult));
   return result_word(status, status == kOk ? kTokenStateBytes : 0);
 }

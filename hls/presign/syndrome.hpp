@@ -12,7 +12,8 @@
 namespace falcon {
 namespace token {
 
-static_assert(kLanes == keys::kNttLanes, "the memories of the integers are the key stage's");
+using Integers = keys::IntegersFor<kLanes>;
+
 static_assert(kSmallF == 0 && kMask == 1 && kBigF == 2, "where load_key_rows puts f, g and F");
 
 constexpr uint32_t kQuotientSlot = 1;  // where key_quotients leaves h
@@ -60,7 +61,7 @@ place_mask_rows:
 }
 
 // Fills every slot of the state, and key.h. Returns the status of key_quotients.
-inline Status compute_residues(const uint16_t mask[kMaskCoefficients], keys::Integers& key) {
+inline Status compute_residues(const uint16_t mask[kMaskCoefficients], Integers& key) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=execute_ntt limit=1
 #pragma HLS ALLOCATION function instances=place_mask limit=1

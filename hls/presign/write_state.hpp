@@ -10,10 +10,10 @@
 namespace falcon {
 namespace token {
 
-inline uint64_t pack_words(const Residue row[kLanes], int first) {
+inline uint64_t pack_words(const Residue octet[kOctet], int first) {
 #pragma HLS INLINE
-  return uint64_t{row[first].value} | uint64_t{row[first + 1].value} << 16 |
-         uint64_t{row[first + 2].value} << 32 | uint64_t{row[first + 3].value} << 48;
+  return uint64_t{octet[first].value} | uint64_t{octet[first + 1].value} << 16 |
+         uint64_t{octet[first + 2].value} << 32 | uint64_t{octet[first + 3].value} << 48;
 }
 
 inline void write_header_and_residues(const Residues residues, Beat* state) {
@@ -22,13 +22,10 @@ inline void write_header_and_residues(const Residues residues, Beat* state) {
 write_residues:
   for (uint32_t i = 0; i < kResidueBeats; ++i) {
 #pragma HLS PIPELINE II=1
-    const BeatRows rows = rows_of_beat(i);
-    Residue first[kLanes];
-    Residue last[kLanes];
-#pragma HLS ARRAY_PARTITION variable=first type=complete
-#pragma HLS ARRAY_PARTITION variable=last type=complete
-    read_rows<kLanes>(residues, rows.first, rows.last, first, last);
-    state[kFirstResidueBeat + i] = {pack_words(first, 0), pack_words(last, kLanes - 4)};
+    Residue octet[kOctet];
+#pragma HLS ARRAY_PARTITION variable=octet type=complete
+    read_octet<kLanes>(residues, place_of_beat(i), octet);
+    state[kFirstResidueBeat + i] = {pack_words(octet, 0), pack_words(octet, 4)};
   }
 }
 

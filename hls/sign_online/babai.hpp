@@ -10,6 +10,7 @@
 
 #include "common/binary64_convert.hpp"
 #include "common/key_quotients.hpp"
+#include "sign_online/rounding_check.hpp"
 #include "stages/token/engines.hpp"
 
 namespace falcon {
@@ -50,20 +51,32 @@ online_steps:
   }
 }
 
-// The nearest integer, modulo q. A coordinate is at most 512 * 127 in size, and so has 16 bits.
-inline Residue rounded_residue(Binary64 coordinate) {
+// A coordinate is `nearest` + `dropped` / q.
+struct Rounded {
+  Residue nearest;
+  int32_t dropped;
+};
+
+// A coordinate is at most 512 * 127 in size, and so has 16 bits. Sixteen more after the point tell
+// the multiples of 1 / q apart.
+inline Rounded rounded(Binary64 coordinate) {
 #pragma HLS INLINE
   static_assert(reduce_sample(0xFFFF).value == 0xFFFF % kQ, "it holds past 5q, up to 6q");
   const bool negative = coordinate.negative();
-  const auto size = wrapped<uint16_t>(round_to_nearest(negated_if(negative, coordinate)));
-  const Residue reduced = reduce_sample(size);
-  return select(negative, residue(0) - reduced, reduced);
+  const auto size = wrapped<uint32_t>(binary64::cut(scaled(coordinate, 16)).whole);
+  const Residue reduced = reduce_sample(wrapped<uint16_t>((size >> 16) + (size >> 15 & 1)));
+  // The cut took half a unit on average. With that half put back, the complement is the negation.
+  const int32_t fraction = wrapped<int16_t>(negative ? ~size : size);
+  constexpr int32_t kHalves = kQ / 2 + (1 << 15);
+  return {select(negative, residue(0) - reduced, reduced),
+          narrow<14>((fraction * static_cast<int32_t>(kQ) + kHalves) >> 16)};
 }
 
-// Moves the floating-point engine's result to the mod-q engine. A point holds a coefficient of
-// each half of the polynomial.
-inline void round_coordinate(const Spectra& spectra, Residues residues) {
+// Moves the floating-point engine's result to the mod-q engine, and returns the fingerprint of what
+// rounding drops. A point holds a coefficient of each half of the polynomial.
+inline int32_t round_coordinate(const Spectra& spectra, Residues residues) {
 #pragma HLS INLINE off
+  int64_t fingerprint = 0;
   Residue lower[kLanes] = {};
   Residue upper[kLanes] = {};
 #pragma HLS ARRAY_PARTITION variable=lower type=complete
@@ -78,15 +91,23 @@ round_pairs:
       upper[lane] = upper[lane + 2];
     }
     const ComplexPair pair = result_pair(spectra, i);
-    lower[kLanes - 2] = rounded_residue(pair.first.re);
-    lower[kLanes - 1] = rounded_residue(pair.second.re);
-    upper[kLanes - 2] = rounded_residue(pair.first.im);
-    upper[kLanes - 1] = rounded_residue(pair.second.im);
+    const Rounded first_re = rounded(pair.first.re);
+    const Rounded second_re = rounded(pair.second.re);
+    const Rounded first_im = rounded(pair.first.im);
+    const Rounded second_im = rounded(pair.second.im);
+    lower[kLanes - 2] = first_re.nearest;
+    lower[kLanes - 1] = second_re.nearest;
+    upper[kLanes - 2] = first_im.nearest;
+    upper[kLanes - 1] = second_im.nearest;
+    const int32_t dropped[2] = {first_re.dropped + kFingerprintImaginary * first_im.dropped,
+                                second_re.dropped + kFingerprintImaginary * second_im.dropped};
+    fingerprint = narrow64<42>(fingerprint + fingerprint_share<2>(dropped, 2 * i));
     // A row is written again with each of its pairs, and is whole the last time.
     const uint32_t row = 2 * i / kLanes;
     write_rows<kLanes>(residues, row_of(kCoordinate, row), row_of(kCoordinate, row | kRows / 2),
                        lower, upper, true);
   }
+  return folded(fingerprint);
 }
 
 // Replaces u1 with z0 f + z1 F - u1, all of them transformed.
@@ -115,7 +136,7 @@ subtract_mask_rows:
 }
 
 // From the target in `spectra` to s1 in the mask's slot, and s1 h in the public key's.
-inline void find_short_vector(Spectra& spectra, Residues residues) {
+inline Remainders find_short_vector(Spectra& spectra, Residues residues) {
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_engine limit=1
 #pragma HLS ALLOCATION function instances=run_program limit=1
@@ -123,15 +144,16 @@ inline void find_short_vector(Spectra& spectra, Residues residues) {
   // Each run of the floating-point engine hides the call after it.
   run_engine(kFftProductInverse, false, spectra);
   run_program(kTransformState, kFirstProduct, residues);
-  round_coordinate(spectra, residues);
+  const int32_t r0 = round_coordinate(spectra, residues);
 
   run_engine(kProductInverse, true, spectra);
   run_program(kFirstProduct, kSecondProduct, residues);
-  round_coordinate(spectra, residues);
+  const int32_t r1 = round_coordinate(spectra, residues);
 
   run_program(kSecondProduct, kBackToCoefficients, residues);
   subtract_mask(residues);
   run_program(kBackToCoefficients, kProgramEnd, residues);
+  return {r0, r1};
 }
 
 inline void wipe_residues(Residues residues) {

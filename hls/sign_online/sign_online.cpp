@@ -63,21 +63,22 @@ uint32_t sign_online(const falcon::Beat* state, uint32_t state_len, const falcon
 #pragma HLS BIND_STORAGE variable=s1 type=ram_s2p impl=lutram
 
   Release release = {check_sign_online(state_len, message_len, nonce_len, signature_capacity), 0};
+  LoadedState loaded = {};
   if (release.status == kOk) {
     // These two share no memory and run at the same time, and so do the last three.
-    const bool is_sound = load_state(state, residues, spectra.factors);
+    loaded = load_state(state, residues, spectra.factors);
     hash_message(nonce, message, message_len, nonce_words, point);
-    if (!is_sound) release.status = kBadTokenState;
+    if (!loaded.is_sound) release.status = kBadTokenState;
   }
   if (release.status == kOk) {
     import_target(point, residues, spectra);
-    find_short_vector(spectra, residues);
-    release = judge_signature(point, residues, s1);
+    const Remainders dropped = find_short_vector(spectra, residues);
+    release = judge_signature(point, residues, loaded.fingerprints, dropped, s1);
   }
   // The whole slot is written, so that every signature takes the same time.
   const uint16_t written = release.status == kOk ? kOnlinePartSlotBytes : 0;
   sign::write_signature<kOnlineHeader>(nonce_words, s1, kOnlineDegree, false, written, signature);
   wipe_spectra(spectra);
   wipe_residues(residues);
-  return result_word(release.status, release.len);
+  return result_word(release.status, release.detail);
 }

@@ -6,6 +6,7 @@
 
 #include "common/hash_to_point.hpp"
 #include "common/shake.hpp"
+#include "sign_online/rounding_check.hpp"
 #include "stages/sign/digest.hpp"
 #include "stages/sign/key_loader.hpp"
 #include "stages/token/engines.hpp"
@@ -14,29 +15,41 @@
 namespace falcon {
 namespace token {
 
-// Returns whether every coefficient is below q.
-inline bool store_residues(uint32_t index, Beat beat, Residues residues) {
+struct StoredBeat {
+  bool in_range;  // every coefficient is below q
+  int64_t share;  // in its polynomial's fingerprint
+};
+
+inline StoredBeat store_residues(OctetPlace place, Beat beat, Residues residues) {
 #pragma HLS INLINE
   Residue values[kResiduesInBeat];
+  int32_t coefficients[kResiduesInBeat];
 #pragma HLS ARRAY_PARTITION variable=values type=complete
+#pragma HLS ARRAY_PARTITION variable=coefficients type=complete
   bool in_range = true;
 beat_residues:
   for (uint32_t i = 0; i < kResiduesInBeat; ++i) {
 #pragma HLS UNROLL
     const auto word = wrapped<uint16_t>((i < 4 ? beat.low : beat.high) >> (16 * (i % 4)));
     values[i] = residue(word);
+    coefficients[i] = narrow<14>(centered(values[i]));
     in_range &= word < kQ;
   }
-  const BeatRows rows = rows_of_beat(index);
-  write_rows<kLanes>(residues, rows.first, rows.last, &values[0], &values[kResiduesInBeat - kLanes],
-                     kLanes < kResiduesInBeat);
-  return in_range;
+  write_octet<kLanes>(residues, place, values);
+  return {in_range, fingerprint_share<kResiduesInBeat>(coefficients, place.index * kOctet)};
 }
 
-// One burst. Returns whether the header is right and every coefficient below q.
-inline bool load_state(const Beat* state, Residues residues, Complex factors[2 * kPoints]) {
+struct LoadedState {
+  bool is_sound;  // the header is right, and every coefficient below q
+  StateFingerprints fingerprints;
+};
+
+// One burst.
+inline LoadedState load_state(const Beat* state, Residues residues, Complex factors[2 * kPoints]) {
 #pragma HLS INLINE off
   bool sound = true;
+  int64_t sum = 0;
+  StateFingerprints fingerprints = {};
 load_state:
   for (uint32_t i = 0; i < kStateBeats; ++i) {
 #pragma HLS PIPELINE II=1
@@ -45,7 +58,14 @@ load_state:
     if (i < kFirstResidueBeat) {
       fits = beat.low == kHeaderLow && beat.high == kHeaderHigh;
     } else if (i < kFirstSpectrumBeat) {
-      fits = store_residues(i - kFirstResidueBeat, beat, residues);
+      const OctetPlace place = place_of_beat(i - kFirstResidueBeat);
+      const StoredBeat stored = store_residues(place, beat, residues);
+      fits = stored.in_range;
+      sum = narrow64<42>((place.index == 0 ? 0 : sum) + stored.share);
+      const int32_t so_far = folded(sum);
+      if (place.slot == kSmallF) fingerprints.f = so_far;
+      if (place.slot == kBigF) fingerprints.big_f = so_far;
+      if (place.slot == kMask) fingerprints.u1 = so_far;
     } else {
       constexpr uint32_t kPairs = kPoints / 2;
       const uint32_t index = (i - kFirstSpectrumBeat) % (2 * kSpectrumBeats);
@@ -54,7 +74,7 @@ load_state:
     }
     sound &= fits;
   }
-  return sound;
+  return {sound, fingerprints};
 }
 
 // `point` is under ARRAY_PARTITION cyclic factor=kLanes.

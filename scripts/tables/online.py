@@ -1,4 +1,4 @@
-"""The tables of presign and sign_online: the mask's sampler, and the programs of their engine.
+"""The tables of presign and sign_online: the mask's sampler, the engine's programs, fingerprints.
 
 docs/cores/online.md specifies the sampler, and sign_steps.py the steps.
 """
@@ -14,6 +14,9 @@ UNIFORM_BITS = 63
 LABEL = b"falcon-hls online/offline mask stream v1"
 
 LOGN = 9
+# 3 generates the units modulo this prime, so the root has order 2n.
+FINGERPRINT_PRIME = 2**16 + 1
+FINGERPRINT_ROOT = pow(3, 2**16 >> LOGN + 1, FINGERPRINT_PRIME)
 COUNT, FIRST, SECOND = points(LOGN), polynomial(LOGN, 0), polynomial(LOGN, 1)
 
 
@@ -63,9 +66,22 @@ def step_tables(distance: int = sign_steps.DISTANCE) -> dict[str, str]:
     )
 
 
+def fingerprint_table() -> dict[str, str]:
+    powers = [pow(FINGERPRINT_ROOT, i, FINGERPRINT_PRIME) for i in range(1 << LOGN)]
+    imaginary = (powers[COUNT] + 2**15) % FINGERPRINT_PRIME - 2**15
+    return cpp.header(
+        "generated/fingerprint_table.hpp",
+        f"constexpr int32_t kFingerprintPrime = {FINGERPRINT_PRIME};\n"
+        "// The root's 256th power, whose square is -1.\n"
+        f"constexpr int32_t kFingerprintImaginary = {imaginary};\n",
+        cpp.array("uint16_t", "kFingerprintPowers", powers[:16], "Of a root of x^512 + 1."),
+        cpp.array("uint16_t", "kFingerprintEvenPowers", powers[::2], "Of its square."),
+    )
+
+
 def headers() -> dict[str, str]:
     label = [int.from_bytes(LABEL[i : i + 8], "little") for i in range(0, len(LABEL), 8)]
-    return step_tables() | cpp.header(
+    mask_table = cpp.header(
         "generated/mask_table.hpp",
         f"constexpr uint32_t kMaskTableSigma = {SIGMA};\n"
         f"constexpr int32_t kMaskInnerFactor = {INNER};\n"
@@ -79,3 +95,4 @@ def headers() -> dict[str, str]:
             f"integers with sigma = {SIGMA} / sqrt((1 + {INNER}^2) (1 + {OUTER}^2)).",
         ),
     )
+    return step_tables() | fingerprint_table() | mask_table

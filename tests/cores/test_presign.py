@@ -12,6 +12,7 @@ import pytest
 import cycle_bounds
 import native
 from cores import tokens
+from crafting import Q, with_norm
 from falcon_hls import reference
 from falcon_hls.spec.interface import MAX_SEED_BYTES, TOKEN_STATE_BYTES, Status
 from online import cases, model
@@ -19,9 +20,12 @@ from private_keys import bad_keys, key_pair, odd_keys
 from tables.online import INNER, OUTER, UNIFORM_BITS, tails
 
 PROBE = """
-#include "presign/mask.hpp"
+#include "presign/mask_guard.hpp"
 extern "C" __attribute__((visibility("default"))) int draw(uint64_t word) {
   return falcon::token::narrow_draw(word);
+}
+extern "C" __attribute__((visibility("default"))) int passes(const uint16_t* mask) {
+  return falcon::token::is_plausible_mask(mask);
 }
 """
 
@@ -87,6 +91,57 @@ def test_the_exact_distribution_is_within_the_documented_bounds():
         distance = mpmath.fsum(max(ours - ideal, 0) for ours, ideal in pairs)
         assert ratio - 1 < 2**-56
         assert distance < 2**-57
+
+
+def guard_passes(mask):
+    return bool(native.load(PROBE).passes((np.ravel(mask) % Q).astype("<u2").tobytes()))
+
+
+def test_the_guard_stops_the_masks_of_a_stuck_sampler():
+    draws = np.random.default_rng(0).normal(0, model.SIGMA / 1220**0.5, (1024, 4)).round()
+    draws = draws.astype(int)
+    assert guard_passes(draws @ model.MASK_WEIGHTS)
+    stuck = {
+        "no draws": 0 * draws,
+        "the sign": abs(draws),
+        "one word for ever": np.full_like(draws, 4),
+        "the top of the table": draws.clip(-4, 4),
+        "a bit of the size": np.sign(draws) * (abs(draws) | 8),
+        "the widest draw of four": draws * [1, 1, 1, 0],
+    }
+    assert [name for name, each in stuck.items() if guard_passes(each @ model.MASK_WEIGHTS)] == []
+
+
+def test_the_guard_s_limits_are_exact_and_far_from_any_sound_mask():
+    signs = np.resize([1, -1], 1024)
+    floor, ceiling, largest_sum = 30_000_000, 70_000_000, 65_536
+    for norm in (floor - 1, floor, ceiling, ceiling + 1):
+        mask = signs * abs(with_norm(1024, norm))
+        assert guard_passes(mask) == (floor <= norm <= ceiling)
+    for total in (-largest_sum - 1, -largest_sum, largest_sum, largest_sum + 1):
+        mask = signs * model.SIGMA + (total + np.arange(1024)) // 1024
+        assert guard_passes(mask) == (abs(total) <= largest_sum)
+    # Chernoff's bounds.
+    shares = np.array([floor, ceiling]) / (1024 * model.SIGMA**2)
+    lopsided = 2 * np.exp(-(largest_sum**2) / (2 * 1024 * model.SIGMA**2))
+    assert ((shares * np.exp(1 - shares)) ** 512).sum() + lopsided < 2**-60
+
+
+@on_rtl
+def test_a_mask_that_fails_the_guard_is_withheld_and_wiped(device):
+    simulator, private_key = device.backend.simulator("presign"), cases.key_pair(0)[1]
+    simulator.record(timeline=True)
+    tokens.presign(device, private_key)
+    labels = [unit["label"] for unit in simulator.report["units"]]
+    _, drawn = simulator.timeline()[labels.index("draw_mask")][0]
+    simulator.record()
+    bank = next(m["name"] for m in simulator.report["memories"] if m["variable"] == "mask")
+    for word in range(16):
+        simulator.flip(bank, 12, word=word, cycle=drawn)
+    result = tokens.presign(device, private_key)
+    assert result.status is Status.CORE_FAULT
+    assert tokens.wrote_nothing(result)
+    assert tokens.filled_arrays(simulator) == set()
 
 
 @on_csim

@@ -15,8 +15,8 @@ from online import cases, model
 from online.cases import MESSAGE
 
 DAMAGED_NORM = 1 << 30
-# They end up with the nonce, the message, its hash and the last signature that was released.
-PUBLIC = {"nonce_words", "ping", "pong", "parked", "stream", "point", "packed"}
+# They end up with the nonce, the message and its hash.
+PUBLIC = {"nonce_words", "ping", "pong", "parked", "stream", "point"}
 ZERO = np.zeros(model.N, int)
 
 on_rtl = pytest.mark.parametrize("backend", ["rtl"], indirect=True)
@@ -151,6 +151,25 @@ def test_a_wild_number_in_a_spectrum_releases_nothing(device, value):
     assert tokens.wrote_nothing(result)
 
 
+def as_points(spectrum):
+    return spectrum[: model.N // 2] + 1j * spectrum[model.N // 2 :]
+
+
+@pytest.mark.parametrize(
+    ("field", "error"), [("-F/q", 1), ("-F/q", -16), ("f/q", 2), ("f/q", 0.25)]
+)
+def test_a_coordinate_that_is_a_little_off_releases_nothing(device, field, error):
+    """The signature would be short and valid, with a row of the private basis added."""
+    state, key = tokens.model_state(), cases.ephemeral_key(0)
+    syndrome = model.presign(key, *model.masks(b"mask")).syndrome
+    target = tokens.spectrum((crafting.hashed_point(model.N, MESSAGE) + syndrome) % Q)
+    change = as_points(tokens.spectrum(error * np.eye(model.N)[301])) / as_points(target)
+    spectrum = np.frombuffer(state, "<f8", model.N, tokens.OFFSETS[field])
+    spectrum = spectrum + np.concatenate([change.real, change.imag])
+    result = tokens.sign_online(device, replaced(state, tokens.OFFSETS[field], spectrum.tobytes()))
+    assert_refused(result, Status.CORE_FAULT)
+
+
 def test_no_flipped_bit_releases_an_invalid_signature(device, backend):
     good, rng = tokens.model_state(), np.random.default_rng(0)
     start, statuses = cases.certified(cases.key_pair(0)[0]), set()
@@ -162,6 +181,8 @@ def test_no_flipped_bit_releases_an_invalid_signature(device, backend):
         if result.status is Status.OK:
             signature = start + result.outputs["signature"][: result.detail]
             assert model.verify(cases.long_term_key(), MESSAGE, signature)
+            in_syndrome = tokens.OFFSETS["syndrome"] <= bit // 8 < tokens.OFFSETS["h"]
+            assert in_syndrome or signature == start + expected_part()
         else:
             assert tokens.wrote_nothing(result)
     assert {Status.OK, Status.BAD_TOKEN_STATE} <= statuses
@@ -209,18 +230,6 @@ def test_every_secret_is_wiped_on_every_way_out(device):
     assert device.driver.run("sign_online").status is Status.BAD_TOKEN_STATE
     assert tokens.filled_arrays(simulator) <= PUBLIC
     assert_released(tokens.sign_online(device, good), expected_part())
-
-
-@on_rtl
-def test_a_withheld_signature_does_not_reach_the_encoder_s_memory(device):
-    simulator = device.backend.simulator("sign_online")
-    names = [m["name"] for m in simulator.report["memories"] if m["variable"] == "packed"]
-    seen = []
-    for state in (tokens.model_state(), state_that_gives(*with_total_norm(model.ONLINE_BOUND + 1))):
-        tokens.sign_online(device, state)
-        seen.append(b"".join(bytes(simulator.rams()[name].data) for name in names))
-    assert any(seen[0])
-    assert seen[0] == seen[1]
 
 
 @on_rtl

@@ -6,7 +6,7 @@ import numpy as np
 
 from crafting import NONCE, Q
 from falcon_hls import reference
-from falcon_hls.spec.interface import SIZES, TOKEN_STATE_BYTES
+from falcon_hls.spec.interface import SIZES, TOKEN_STATE_BYTES, Check, Status
 from falcon_hls.spec.online import ONLINE_PART_SLOT_BYTES
 from online import cases, model
 
@@ -44,7 +44,8 @@ def sign_online(device, state, message=cases.MESSAGE, **overrides):
 
 
 def wrote_nothing(result):
-    return result.detail == 0 and not any(b"".join(result.outputs.values()))
+    detail = Check.RESULT if result.status is Status.CORE_FAULT else 0
+    return result.detail == detail and not any(b"".join(result.outputs.values()))
 
 
 def filled_arrays(simulator):

@@ -5,16 +5,16 @@
 #include <cstdint>
 
 #include "common/ntt.hpp"
+#include "common/residue_octets.hpp"
 #include "generated/online_steps.hpp"
 #include "stages/sign/digest.hpp"
 #include "stages/sign/engine.hpp"
+#include "stages/token/config.hpp"
 #include "stages/token/state.hpp"
 
 namespace falcon {
 namespace token {
 
-// Butterflies in the mod-q engine, and coefficients a cycle in the passes over its memory.
-constexpr int kLanes = kSmallPreset ? 4 : 8;
 constexpr uint32_t kRows = kN / kLanes;
 
 using Residues = NttMemory<kLanes>;
@@ -23,17 +23,10 @@ constexpr RowPlace row_of(uint32_t slot, uint32_t row) {
   return place_of<kLanes>(slot, row, kOnlineDegree);
 }
 
-// The rows that hold beat `index` of the state's residues. At eight lanes they are one row.
-struct BeatRows {
-  RowPlace first;
-  RowPlace last;
-};
-
-constexpr BeatRows rows_of_beat(uint32_t index) {
-  constexpr uint32_t kRowsInBeat = kResiduesInBeat / kLanes;
-  const uint32_t slot = index / kPolynomialBeats;
-  const uint32_t row = index % kPolynomialBeats * kRowsInBeat;
-  return {row_of(slot, row), row_of(slot, row | (kRowsInBeat - 1))};
+// Of beat `index` of the state's residues.
+constexpr OctetPlace place_of_beat(uint32_t index) {
+  static_assert(kResiduesInBeat == kOctet, "");
+  return {index / kPolynomialBeats, index % kPolynomialBeats, kOnlineDegree};
 }
 
 constexpr uint32_t kSpectraRows = kN;
