@@ -1,15 +1,18 @@
-// What the presets change in expand_sk.
+// The build parameters of expand_sk.
 #ifndef FALCON_EXPAND_SK_CONFIG_HPP
 #define FALCON_EXPAND_SK_CONFIG_HPP
 
 #include "common/params.hpp"
 
+#ifndef FALCON_LANES
+#define FALCON_LANES (kSmallPreset ? 4 : 16)
+#endif
+
 namespace falcon {
 namespace expand {
 
-// Butterflies of the mod-q engine that recovers G, and the coefficients that move at once.
-constexpr int kNttLanes = kSmallPreset ? 4 : 16;
-constexpr int kWidth = kSmallPreset ? 2 : 8;
+// Butterflies of the mod-q engine that recovers G: 4, 8 or 16.
+constexpr int kNttLanes = FALCON_LANES;
 
 }  // namespace expand
 }  // namespace falcon

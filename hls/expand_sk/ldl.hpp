@@ -32,13 +32,15 @@ struct Decomposed {
 
 inline Decomposed decompose(const Hermitian& g) {
 #pragma HLS INLINE
-  const Complex mu = g.g01 * (conjugate(g.g00) * reciprocal(norm(g.g00)));
-  return {conjugate(mu), g.g11 - mu * conjugate(g.g01)};
+  const Complex inverse = conjugate(g.g00) * reciprocal(norm<DspShifts>(g.g00));
+  const Complex mu = multiply<DspShifts>(g.g01, inverse);
+  const Complex taken = multiply<DspShifts>(mu, conjugate(g.g01));
+  return {conjugate(mu),
+          {add<DspShifts>(g.g11.re, -taken.re), add<DspShifts>(g.g11.im, -taken.im)}};
 }
 
-inline Complex gram_point(const Gram gram, uint32_t entry, uint32_t point) {
+inline Complex point_of(Cell cell, uint32_t point) {
 #pragma HLS INLINE
-  const Cell cell = gram[entry][point / 2 % kPolynomialCells];
   return select(point % 2 != 0, cell.second, cell.first);
 }
 
@@ -65,13 +67,15 @@ inline LdlPlace ldl_place(uint32_t tick, Part part, Degree degree) {
           is_root ? in_root : own | (part == kSecondSubtree ? degree.n() / 4 : 0)};
 }
 
-inline void decompose_subtree(Part part, Degree degree, const Gram gram, Diagonals& diagonals,
+// The root's d00 is g00 itself, so the first subtree needs neither the root nor G. The root goes
+// with the second.
+inline void decompose_subtree(Part part, Degree degree, const Gram& gram, Diagonals& diagonals,
                               Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE off
   const Binary64 inverse_sigma = {degree.is_1024 ? keys::kInverseSigma1024
                                                  : keys::kInverseSigma512};
   const uint16_t end = degree.is_1024 ? 12 * 256 : 11 * 128;
-  const auto start = exactly<uint16_t>(part == kSecondSubtree ? degree.n() / 2 : 0);
+  const auto start = exactly<uint16_t>(part == kFirstSubtree ? degree.n() / 2 : 0);
 ldl_ticks:
   for (uint16_t tick = start; tick < end; ++tick) {
 #pragma HLS PIPELINE II=1
@@ -81,13 +85,17 @@ ldl_ticks:
 #pragma HLS DEPENDENCE variable=diagonals.odd type=inter direction=RAW distance=64 dependent=true
     const LdlPlace at = ldl_place(tick, part, degree);
     const uint32_t source = at.level % 2 * kMaxN | 2 * at.point;
-    ComplexPair parent = {};
-    read_pair(diagonals.even, diagonals.odd, source, source | 1, parent.first, parent.second);
-    const ComplexPair halves =
-        inverse_butterfly(parent, fft_root(2U << at.height | (at.point & ((1U << at.height) - 1))));
-    const Hermitian g = {select(at.is_root, gram_point(gram, 0, at.point), half(halves.first)),
-                         select(at.is_root, gram_point(gram, 1, at.point), half(halves.second)),
-                         select(at.is_root, gram_point(gram, 2, at.point), half(halves.first))};
+    const uint32_t cell = (at.is_root ? at.point / 2 : at.point) % kPolynomialCells;
+    const Cell g00 = gram.g00[cell].complex();
+    ComplexPair d = {};
+    read_pair(diagonals.even, diagonals.odd, source, source | 1, d.first, d.second);
+    const ComplexPair parent = select(part == kFirstSubtree && at.level == 1, g00, d);
+    const ComplexPair halves = inverse_butterfly<DspShifts>(
+        parent, fft_root(2U << at.height | (at.point & ((1U << at.height) - 1))));
+    const Hermitian g = {
+        select(at.is_root, point_of(g00, at.point), half(halves.first)),
+        select(at.is_root, point_of(gram.g01[cell], at.point), half(halves.second)),
+        select(at.is_root, point_of(gram.g11[cell].complex(), at.point), half(halves.first))};
     const Decomposed out = decompose(g);
 
     const uint32_t target = (at.level + 1) % 2 * kMaxN | with_zero_at(at.height, at.point) % kMaxN;

@@ -14,9 +14,6 @@ namespace expand {
 constexpr int kMaxPoints = kMaxN / 2;
 constexpr int kTreeWords = kMaxLogN * kMaxPoints / 2;
 
-// The FFTs of g, f and F need no G, so they can run while it is being recovered.
-enum Phase : uint8_t { kBeforeG, kAfterG };
-
 // One row of 512 points for each level, in banks by the lowest bit of the index. Row h holds the
 // l10 of all nodes of 2^h points, from left to right.
 //

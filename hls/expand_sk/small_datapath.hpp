@@ -18,6 +18,9 @@
 namespace falcon {
 namespace expand {
 
+// The FFTs of g, f and F need no G, so they can run while it is being recovered.
+enum Phase : uint8_t { kBeforeG, kAfterG };
+
 constexpr int kWorkWords = 8 * kMaxPoints / 2;
 
 // Points, in banks by the parity of their index. First the four polynomials, packed, of n / 2

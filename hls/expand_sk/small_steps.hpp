@@ -5,13 +5,28 @@
 #include <cstdint>
 
 #include "common/binary64_convert.hpp"
-#include "expand_sk/integers.hpp"
+#include "expand_sk/config.hpp"
 #include "expand_sk/small_datapath.hpp"
 #include "expand_sk/write_key.hpp"
+#include "stages/key/integers.hpp"
 #include "stages/key/leaf.hpp"
 
 namespace falcon {
 namespace expand {
+
+using keys::kWidth;
+using Integers = keys::IntegersFor<kNttLanes>;
+
+inline Status decode_key(Degree degree, Integers& key) {
+#pragma HLS INLINE
+  return decode_private_key<kWidth>(key.encoded, degree, key.f, key.g, key.big_f);
+}
+
+inline Status recover_big_g(Degree degree, Integers& key) {
+#pragma HLS INLINE off
+  return key_quotients<kNttLanes, kWidth>(key.f, key.g, key.big_f, degree, key.residues, key.h,
+                                          key.big_g);
+}
 
 // Coefficient j becomes the real part of point j, and coefficient j + n / 2 its imaginary part.
 inline void load_polynomial(const int8_t coefficients[kMaxN], Polynomial place, Degree degree,
@@ -76,7 +91,7 @@ static inline Status expand_key(Status status, Degree degree, Integers& key, Bea
 #pragma HLS INLINE off
 #pragma HLS ALLOCATION function instances=run_datapath limit=1
 #pragma HLS ALLOCATION function instances=load_polynomial limit=1
-#pragma HLS ALLOCATION function limit=1 instances=keys::finish_integers<kWidth,kNttLanes>
+#pragma HLS ALLOCATION function limit=1 instances=keys::finish_integers<kNttLanes>
 #pragma HLS ALLOCATION function instances=wipe_work limit=1
   static Work work;
   static Tree tree;
@@ -91,7 +106,7 @@ static inline Status expand_key(Status status, Degree degree, Integers& key, Bea
     status = recover_big_g(degree, key);
   }
   if (status != kOk) {
-    keys::finish_integers<kWidth>(false, degree, key, public_key);
+    keys::finish_integers(false, degree, key, public_key);
     wipe_work(work);
     wipe_tree(tree, leaves);
     return status;
@@ -99,12 +114,12 @@ static inline Status expand_key(Status status, Degree degree, Integers& key, Bea
   load_polynomial(key.big_g, kBigG, degree, work);
 
   run_datapath(degree, kAfterG, work, tree, leaves);
-  keys::finish_integers<kWidth>(true, degree, key, public_key);
+  keys::finish_integers(true, degree, key, public_key);
 
   normalise_leaves(degree, leaves);
   write_basis(degree, work, expanded_key);
 
-  write_tree(kWholeTree, degree, tree, leaves, expanded_key);
+  write_tree(whole_tree(degree), tree, leaves, expanded_key);
   wipe_work(work);
   return kOk;
 }

@@ -1,4 +1,4 @@
-// Key expansion, arranged so that the bus is busy from the moment that the basis is ready.
+// Key expansion, arranged so that ffLDL and the bus start before G is transformed.
 #ifndef FALCON_EXPAND_SK_STEPS_HPP
 #define FALCON_EXPAND_SK_STEPS_HPP
 
@@ -10,7 +10,8 @@
 namespace falcon {
 namespace expand {
 
-inline void wipe_work(Basis& basis, Gram gram, Diagonals& diagonals) {
+inline void wipe_work(Basis& basis, Cell terms[kPolynomialCells], Gram& gram,
+                      Diagonals& diagonals) {
 #pragma HLS INLINE off
 work_words:
   for (uint32_t i = 0; i < 4 * kPolynomialCells; ++i) {
@@ -19,9 +20,10 @@ work_words:
     basis.odd[i] = {};
     diagonals.even[i] = {};
     diagonals.odd[i] = {};
-    gram[0][i % kPolynomialCells] = {};
-    gram[1][i % kPolynomialCells] = {};
-    gram[2][i % kPolynomialCells] = {};
+    terms[i % kPolynomialCells] = {};
+    gram.g00[i % kPolynomialCells] = {};
+    gram.g01[i % kPolynomialCells] = {};
+    gram.g11[i % kPolynomialCells] = {};
   }
 }
 
@@ -29,57 +31,53 @@ work_words:
 static inline Status expand_key(Status status, Degree degree, Integers& key, Beat* expanded_key,
                                 Beat* public_key) {
 #pragma HLS INLINE off
-#pragma HLS ALLOCATION function instances=load_polynomial limit=1
+#pragma HLS ALLOCATION function instances=run_quotient_steps limit=1
 #pragma HLS ALLOCATION function instances=transform_basis limit=1
 #pragma HLS ALLOCATION function instances=decompose_subtree limit=1
 #pragma HLS ALLOCATION function instances=write_tree limit=1
 #pragma HLS ALLOCATION function instances=wipe_work limit=1
-#pragma HLS ALLOCATION function instances=wipe_tree limit=1
-#pragma HLS ALLOCATION function limit=1 instances=keys::finish_integers<kWidth,kNttLanes>
+#pragma HLS ALLOCATION function instances=finish_integers limit=1
   static Basis basis;
+  static Cell terms[kPolynomialCells];
   static Gram gram;
+  static Gram no_gram;  // never touched: a call that is given `gram` could not run beside ffLDL
   static Diagonals diagonals;
-  static Tree first_tree;
-  static Tree second_tree;
-  static Leaves first_leaves;
-  static Leaves second_leaves;
-#pragma HLS ARRAY_PARTITION variable=gram type=complete dim=1
+  static Tree tree;
+  static Leaves leaves;
 #pragma HLS BIND_STORAGE variable=basis.even type=ram_s2p impl=uram
 #pragma HLS BIND_STORAGE variable=basis.odd type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=first_tree.even type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=first_tree.odd type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=second_tree.even type=ram_s2p impl=uram
-#pragma HLS BIND_STORAGE variable=second_tree.odd type=ram_s2p impl=uram
+#pragma HLS BIND_STORAGE variable=tree.even type=ram_s2p impl=uram
+#pragma HLS BIND_STORAGE variable=tree.odd type=ram_s2p impl=uram
   if (status == kOk) {
-    load_polynomial(key.f, kSmallF, degree, basis);
-    load_polynomial(key.g, kSmallG, degree, basis);
-    load_polynomial(key.big_f, kBigF, degree, basis);
+    // The calls of a group share no memory and run at the same time.
+    transform_basis(kFirstRow, degree, key.quarters, basis, terms, gram);
+    run_quotient_steps(0, kMiddleStep, degree, key.residues);
 
-    // From here on, the calls of a group share no memory and run at the same time.
-    transform_basis(kBeforeG, degree, basis, gram);
-    status = recover_big_g(degree, key);
+    decompose_subtree(kFirstSubtree, degree, gram, diagonals, tree, leaves);
+    transform_basis(kOnlyBigF, degree, key.quarters, basis, terms, no_gram);
+    const bool is_invertible =
+        run_quotient_steps(kMiddleStep, kQuotientSteps, degree, key.residues);
+
+    if (!collect_big_g(degree, key)) status = kKeyInconsistent;
+    if (!is_invertible) status = kKeyNotInvertible;
   }
   if (status != kOk) {
-    keys::finish_integers<kWidth>(false, degree, key, public_key);
-    wipe_work(basis, gram, diagonals);
-    wipe_tree(first_tree, first_leaves);
-
-    wipe_tree(second_tree, second_leaves);
+    finish_integers(false, degree, key, public_key);
+    wipe_work(basis, terms, gram, diagonals);
+    wipe_tree(tree, leaves);
     return status;
   }
-  load_polynomial(key.big_g, kBigG, degree, basis);
+  transform_basis(kWithBigG, degree, key.quarters, basis, terms, gram);
+  write_tree(span_of(kFirstSubtree, degree), tree, leaves, expanded_key);
 
-  transform_basis(kAfterG, degree, basis, gram);
-
-  decompose_subtree(kFirstSubtree, degree, gram, diagonals, first_tree, first_leaves);
+  decompose_subtree(kSecondSubtree, degree, gram, diagonals, tree, leaves);
   write_basis(degree, basis, expanded_key);
-  keys::finish_integers<kWidth>(true, degree, key, public_key);
+  finish_integers(true, degree, key, public_key);
 
-  decompose_subtree(kSecondSubtree, degree, gram, diagonals, second_tree, second_leaves);
-  write_tree(kFirstSubtree, degree, first_tree, first_leaves, expanded_key);
+  write_tree(span_of(kSecondSubtree, degree), tree, leaves, expanded_key);
+  wipe_work(basis, terms, gram, diagonals);
 
-  write_tree(kSecondSubtree, degree, second_tree, second_leaves, expanded_key);
-  wipe_work(basis, gram, diagonals);
+  write_tree(span_of(kRoot, degree), tree, leaves, expanded_key);
   return kOk;
 }
 

@@ -59,23 +59,42 @@ struct TreeWalk {
   }
 };
 
-// The root goes with its first subtree.
-enum Part : uint8_t { kWholeTree, kFirstSubtree, kSecondSubtree };
+enum Part : uint8_t { kRoot, kFirstSubtree, kSecondSubtree };
+
+// Beats of the expanded key that follow each other, and where the first of them is in the tree.
+struct TreeSpan {
+  uint32_t first;
+  uint32_t beats;
+  TreeWalk walk;
+};
+
+constexpr TreeSpan whole_tree(Degree degree) {
+  const uint32_t first = basis_beats(degree);
+  return {first, degree.expanded_key_bytes() / kBeatBytes - first, {degree.n() / 2, 0, 0}};
+}
+
+constexpr TreeSpan span_of(Part part, Degree degree) {
+  const TreeSpan whole = whole_tree(degree);
+  const uint32_t root = degree.n() / 2;
+  const uint32_t subtree = (whole.beats - root) / 2;
+  const bool is_root = part == kRoot;
+  const bool is_second = part == kSecondSubtree;
+  return {whole.first + (is_root ? 0 : root) + (is_second ? subtree : 0),
+          is_root ? root : subtree,
+          {is_root ? root : root / 2, is_second ? root / 2 : 0, 0}};
+}
 
 // Wipes each word of the tree and the leaves when it has read it for the last time.
-inline void write_tree(Part part, Degree degree, Tree& tree, Leaves& leaves, Beat* expanded_key) {
+inline void write_tree(TreeSpan span, Tree& tree, Leaves& leaves, Beat* expanded_key) {
 #pragma HLS INLINE off
-  const uint32_t whole = degree.expanded_key_bytes() / kBeatBytes - basis_beats(degree);
-  const uint32_t subtree = (whole - degree.n() / 2) / 2;
-  const bool is_second = part == kSecondSubtree;
-  const uint32_t beats = part == kWholeTree ? whole : (is_second ? subtree : whole - subtree);
-  const uint32_t first = basis_beats(degree) + (is_second ? whole - subtree : 0);
-  TreeWalk walk = {is_second ? degree.n() / 4 : degree.n() / 2, is_second ? degree.n() / 4 : 0, 0};
+  const uint32_t first = within<13>(span.first);
+  const uint32_t beats = within<13>(span.beats);
+  TreeWalk walk = {within<10>(span.walk.points), within<10>(span.walk.start), 0};
 tree_beats_out:
   for (uint32_t i = 0; i < beats; ++i) {
 #pragma HLS PIPELINE II=1
 #pragma HLS LOOP_FLATTEN off
-#pragma HLS LOOP_TRIPCOUNT min=1152 max=5632
+#pragma HLS LOOP_TRIPCOUNT min=256 max=5632
 #pragma HLS DEPENDENCE variable=tree.even type=inter direction=RAW dependent=false
 #pragma HLS DEPENDENCE variable=tree.odd type=inter direction=RAW dependent=false
 #ifdef FALCON_PRESET_SMALL
@@ -111,7 +130,7 @@ tree_beats_out:
   }
 }
 
-// A refused job computes no tree, but one that a reset cut short may have left its own behind.
+// For a refused job, which may have begun a tree, or follow one that a reset cut short.
 inline void wipe_tree(Tree& tree, Leaves& leaves) {
 #pragma HLS INLINE off
 tree_words:

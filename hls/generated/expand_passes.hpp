@@ -27,12 +27,20 @@ enum Kind : uint8_t {
 constexpr int kKindBits = 3;
 constexpr bool is_ldl(uint32_t code) { return code >= kRootLdl; }
 
+enum BasisRun : uint8_t {
+  kFirstRow,  // the FFTs of g and f, and g00
+  kOnlyBigF,  // the FFT of F, and nothing of the Gram matrix
+  kWithBigG,  // the FFT of G, g01 and g11
+};
+constexpr int kBasisRunBits = 2;
+
 struct BasisPass {
   uint32_t first;  // places count in halves of polynomials
   uint32_t second;
   uint32_t out;
   uint32_t roots;  // of a stage of the FFT; with 0, `out` is in the Gram matrix
-  bool adds;  // second * conjugate(first) to that entry, in place of writing it
+  bool adds;  // second * conjugate(first) is that entry's second term
+  bool converts;  // the operands are still integers
 };
 
 inline BasisPass basis_pass(uint32_t word) {
@@ -43,6 +51,7 @@ inline BasisPass basis_pass(uint32_t word) {
   decoded.out = static_cast<uint32_t>(word >> 8) & 0xFU;
   decoded.roots = static_cast<uint32_t>(word >> 12) & 0x3FFU;
   decoded.adds = (static_cast<uint32_t>(word >> 22) & 0x1U) != 0;
+  decoded.converts = (static_cast<uint32_t>(word >> 23) & 0x1U) != 0;
   return decoded;
 }
 
@@ -50,19 +59,22 @@ inline BasisPass basis_pass(uint32_t word) {
 
 // See BasisPass.
 static const uint32_t kBasisPasses[128] = {
-  10802, 17082, 35378, 66234, 133682, 262842, 526898, 1049274, 10256, 16536, 34832, 65688, 133136,
-  262296, 526352, 1048728, 11348, 17628, 35924, 66780, 134228, 263388, 527444, 1049820, 34, 307,
-  4194304, 4194577, 11894, 18174, 36470, 67326, 134774, 263934, 527990, 1050366, 550, 823, 4194820,
-  4195093, 1126, 1399, 4195396, 4195669, 10802, 17082, 35378, 66234, 133682, 262842, 526898,
-  1049274, 2099762, 10256, 16536, 34832, 65688, 133136, 262296, 526352, 1048728, 2099216, 11348,
-  17628, 35924, 66780, 134228, 263388, 527444, 1049820, 2100308, 170, 443, 4194440, 4194713, 11894,
-  18174, 36470, 67326, 134774, 263934, 527990, 1050366, 2100854, 686, 959, 4194956, 4195229, 1262,
-  1535, 4195532, 4195805, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
+  8399410, 17082, 35378, 66234, 133682, 262842, 526898, 1049274, 8398864, 16536, 34832, 65688,
+  133136, 262296, 526352, 1048728, 34, 307, 4194304, 4194577, 8399956, 17628, 35924, 66780, 134228,
+  263388, 527444, 1049820, 8400502, 18174, 36470, 67326, 134774, 263934, 527990, 1050366, 550, 823,
+  4194820, 4195093, 1126, 1399, 4195396, 4195669, 8399410, 17082, 35378, 66234, 133682, 262842,
+  526898, 1049274, 2099762, 8398864, 16536, 34832, 65688, 133136, 262296, 526352, 1048728, 2099216,
+  170, 443, 4194440, 4194713, 8399956, 17628, 35924, 66780, 134228, 263388, 527444, 1049820,
+  2100308, 8400502, 18174, 36470, 67326, 134774, 263934, 527990, 1050366, 2100854, 686, 959,
+  4194956, 4195229, 1262, 1535, 4195532, 4195805, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 };
 
-// Where those of each phase start, at degree 512 and then 1024, and where they end.
-static const uint8_t kBasisRuns[5] = {0, 28, 44, 75, 92};
+// Of each run; from 4 on at degree 1024.
+static const uint8_t kBasisRunStart[8] = {0, 20, 28, 44, 44, 66, 75, 92};
+
+// The pass after its last.
+static const uint8_t kBasisRunEnd[8] = {20, 28, 44, 44, 66, 75, 92, 92};
 
 // Where the passes of degree 512 and of degree 1024 start, and where they end.
 static const uint8_t kExpandPassesStart[3] = {0, 31, 65};

@@ -36,6 +36,12 @@ class Kind(cpp.Code):
     SPLIT_LDL = "the same, of g00 = g11 and g01 split from first and second", "is_ldl"
 
 
+class BasisRun(cpp.Code):
+    FIRST_ROW = "the FFTs of g and f, and g00"
+    ONLY_BIG_F = "the FFT of F, and nothing of the Gram matrix"
+    WITH_BIG_G = "the FFT of G, g01 and g11"
+
+
 BASIS_PASS = cpp.Layout(
     "BasisPass",
     32,
@@ -44,7 +50,8 @@ BASIS_PASS = cpp.Layout(
         Field("second", 4),
         Field("out", 4),
         Field("roots", 10, "of a stage of the FFT; with 0, `out` is in the Gram matrix"),
-        Field("adds", 1, "second * conjugate(first) to that entry, in place of writing it"),
+        Field("adds", 1, "second * conjugate(first) is that entry's second term"),
+        Field("converts", 1, "the operands are still integers"),
     ],
 )
 
@@ -105,11 +112,12 @@ def schedule(logn: int) -> list[Pass]:
 
 
 def basis_pass(first: int, second: int, out: int, roots: int = 0, adds: bool = False) -> int:
-    return BASIS_PASS.pack(first=first, second=second, out=out, roots=roots, adds=adds)[0]
+    places = {"first": first, "second": second, "out": out}
+    return BASIS_PASS.pack(**places, roots=roots, adds=adds, converts=roots == 2)[0]
 
 
 def basis_runs(logn: int) -> list[list[int]]:
-    """The two lanes' passes before G is known, and after."""
+    """The two lanes' passes for each BasisRun, and an empty run that pads them to four."""
 
     def half(polynomial: int, stages_done: int) -> int:
         return 2 * (polynomial + 4 * (stages_done % 2))
@@ -127,17 +135,22 @@ def basis_runs(logn: int) -> list[list[int]]:
             for h in (0, 1)
         ]
 
-    transforms = transform(SMALL_G) + transform(SMALL_F) + transform(BIG_F)
     g00 = entry(0, (SMALL_G, SMALL_G), (SMALL_F, SMALL_F))
     g01 = entry(1, (BIG_G, SMALL_G), (BIG_F, SMALL_F))
     g11 = entry(2, (BIG_G, BIG_G), (BIG_F, BIG_F))
-    return [transforms + g00, transform(BIG_G) + g01 + g11]
+    return [
+        transform(SMALL_G) + transform(SMALL_F) + g00,
+        transform(BIG_F),
+        transform(BIG_G) + g01 + g11,
+        [],
+    ]
 
 
 def headers() -> dict[str, str]:
     passes = schedule(9) + schedule(10)
     starts = [0, len(schedule(9)), len(passes)]
     runs = basis_runs(9) + basis_runs(10)
+    edges = list(accumulate(map(len, runs), initial=0))
     words = [word for run in runs for word in run]
     return cpp.header(
         "generated/expand_passes.hpp",
@@ -145,15 +158,14 @@ def headers() -> dict[str, str]:
             "expand",
             Polynomial.declaration(),
             Kind.declaration(),
+            BasisRun.declaration(),
             BASIS_PASS.declaration("basis_pass"),
         ),
         cpp.array("uint32_t", "kBasisPasses", words + [0] * (128 - len(words)), "See BasisPass."),
         cpp.array(
-            "uint8_t",
-            "kBasisRuns",
-            list(accumulate(map(len, runs), initial=0)),
-            "Where those of each phase start, at degree 512 and then 1024, and where they end.",
+            "uint8_t", "kBasisRunStart", edges[:-1], "Of each run; from 4 on at degree 1024."
         ),
+        cpp.array("uint8_t", "kBasisRunEnd", edges[1:], "The pass after its last."),
         cpp.array(
             "uint8_t",
             "kExpandPassesStart",

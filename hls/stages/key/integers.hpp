@@ -11,8 +11,6 @@
 namespace falcon {
 namespace keys {
 
-// Butterflies of the mod-q engine that recovers G.
-constexpr int kNttLanes = kSmallPreset ? 4 : 8;
 // Coefficients move in pairs.
 constexpr int kWidth = 2;
 
@@ -26,7 +24,6 @@ struct IntegersFor {
   uint16_t h[kMaxN];
   NttMemory<Lanes> residues;
 };
-using Integers = IntegersFor<kNttLanes>;
 
 // Returns the header byte.
 inline uint8_t read_private_key(const Beat* private_key, uint32_t len,
@@ -44,20 +41,20 @@ inline void write_public_key(const uint16_t h[kMaxN], Degree degree, Beat encode
 }
 
 // Writes the public key if `publish`, and then wipes every integer memory.
-template <uint32_t Width = kWidth, int Lanes>
+template <int Lanes>
 void finish_integers(bool publish, Degree degree, IntegersFor<Lanes>& key, Beat* public_key) {
 #pragma HLS INLINE off
   if (publish) write_public_key(key.h, degree, key.encoded, public_key);
   wipe_ntt_memory<Lanes>(key.residues);
-  constexpr uint32_t kWords = kMaxN / Width < kPrivateKeyBeats ? kPrivateKeyBeats : kMaxN / Width;
+  static_assert(kPrivateKeyBeats <= kMaxN / kWidth, "one loop wipes both");
 integer_words:
-  for (uint32_t i = 0; i < kWords; ++i) {
+  for (uint32_t i = 0; i < kMaxN / kWidth; ++i) {
 #pragma HLS PIPELINE II=1
     if (i < kPrivateKeyBeats) key.encoded[i] = {0, 0};
   integer_banks:
-    for (uint32_t bank = 0; bank < Width; ++bank) {
+    for (uint32_t bank = 0; bank < kWidth; ++bank) {
 #pragma HLS UNROLL
-      const uint32_t index = (i * Width + bank) % kMaxN;
+      const uint32_t index = (i * kWidth + bank) % kMaxN;
       key.f[index] = 0;
       key.g[index] = 0;
       key.big_f[index] = 0;
