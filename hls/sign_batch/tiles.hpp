@@ -25,13 +25,13 @@ static_assert((kReductionTurns + kHornerSteps + 1) * kTurnCycles % kThreads == 0
               "the exact unit answers in the turn of the thread that asked");
 
 struct Tile {
-  Dispatcher dispatcher;
-  uint16_t running;  // threads
-  Issue issued;      // the dispatcher fills its cycle, so the lane begins in the next
-  DelayLine<Recall, kStepCycles - 2> recalls;
   DelayLine<Arrival, kCentreCycles - 2> arrivals;
-  DelayLine<bool, kSampleCycles - 1> completions;
   Generator generator;
+  Issue issued;      // the dispatcher fills its cycle, so the lane begins in the next
+  uint16_t running;  // threads
+  Dispatcher dispatcher;
+  DelayLine<bool, kSampleCycles - 1> completions;
+  DelayLine<Recall, kStepCycles - 2> recalls;
 };
 
 // What a cycle offers a tile's sampler.
@@ -186,7 +186,7 @@ tile_cycles:
     }
     inquiries.push(next_inquiry(inquiry, question.is_asked, reductions.oldest()));
     reductions.push(reduce<OwnUnits>(question.doubt, degree));
-    are_keyed = are_keyed && !(needs_key && key_word == 0);
+    are_keyed = are_keyed && (!needs_key || key_word != 0);
     goes_on.push((any_running || cycle < kShortestWave) && cycle < kWaveLimit);
   }
   return are_keyed;
