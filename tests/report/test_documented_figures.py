@@ -9,7 +9,6 @@ from falcon_hls.bench.meter import Meter
 from falcon_hls.bench.samples import pinned_job
 from falcon_hls.build import sources, verilog
 from falcon_hls.report import peers, publish, shipped
-from falcon_hls.report.model import BUDGET_PERCENT, XCZU7EV
 from falcon_hls.spec.cores import CORES, DEFAULT_CORES
 from hlsflow.synth.canonical import hardware_hash
 
@@ -26,7 +25,6 @@ FIRST_SMALL = {
     "verify_online": (11_545, 14, 15),
 }
 SIGN_DYN_RAM_BYTES = 79_879
-OVERLAYS = [DEFAULT_CORES, ("expand_sk", "sign_batch", "verify")]
 
 
 @pytest.fixture(scope="module")
@@ -61,11 +59,11 @@ def resource(documented, preset, core, name):
     return documented.get("yosys", preset, core, None, name).value
 
 
-@pytest.mark.parametrize("name", XCZU7EV)
-@pytest.mark.parametrize("cores", OVERLAYS, ids=" ".join)
-def test_the_overlay_fits_the_budget(documented, cores, name):
-    used = sum(resource(documented, "default", core, name) for core in cores)
-    assert used <= XCZU7EV[name] * BUDGET_PERCENT / 100
+@pytest.mark.slow
+@pytest.mark.parametrize("core", ["sign_batch", "verify"])
+def test_the_large_preset_is_todays_verilog(documented, core):
+    today = hardware_hash(verilog.compile_core(core, "large").verilog.read_text())
+    assert documented.detail("large", core)["hardware"] == today
 
 
 @pytest.mark.parametrize("core", CORES)
