@@ -9,6 +9,7 @@
 #include "common/ntt.hpp"
 #include "common/ntt_memory.hpp"
 #include "common/params.hpp"
+#include "common/squares.hpp"
 #include "stages/verify/arithmetic.hpp"
 #include "stages/verify/config.hpp"
 #include "verify/unpacked_key.hpp"

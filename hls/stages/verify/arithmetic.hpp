@@ -8,6 +8,7 @@
 #include "common/modq.hpp"
 #include "common/ntt.hpp"
 #include "common/params.hpp"
+#include "common/squares.hpp"
 #include "stages/verify/config.hpp"
 
 namespace falcon {
@@ -77,20 +78,6 @@ program_steps:
     ntt_execute<kLanes>(kProgram[step], degree, memory);
   }
   return in_range;
-}
-
-// Sums Count squares as a tree.
-template <int Count>
-uint32_t sum_of_squares(const uint16_t magnitudes[], int first) {
-#pragma HLS INLINE
-  return sum_of_squares<Count / 2>(magnitudes, first) +
-         sum_of_squares<Count / 2>(magnitudes, first + Count / 2);
-}
-
-template <>
-inline uint32_t sum_of_squares<1>(const uint16_t magnitudes[], int first) {
-#pragma HLS INLINE
-  return static_cast<uint32_t>(magnitudes[first]) * magnitudes[first];
 }
 
 // One pass that takes a finished product out of the engine and puts the next s2 in. Returns the
