@@ -71,7 +71,7 @@ enum Status : uint8_t {
   kCoreFault = 30,  // a check inside the core failed, so nothing was written: the detail names it
 };
 
-enum class Check : uint8_t { kPassed = 0, kBalance = 1, kNormFloor = 2, kMean = 3, kGeneratorKey = 4, kResult = 5 };
+enum class Check : uint8_t { kPassed = 0, kBalance = 1, kNormFloor = 2, kMean = 3, kGeneratorKey = 4, kResult = 5, kBooks = 6 };
 // clang-format on
 
 }  // namespace falcon

@@ -46,7 +46,7 @@ struct SlotSet {
   uint16_t of_tile[kTiles];
 };
 
-// A tile has n places for each thread in its pool's banks, and in its exchange with the service.
+// Each thread of a tile has n places. One is two points of the pool, or a coefficient of c.
 constexpr uint32_t kTilePlaces = kThreads * kMaxN / 2;
 
 constexpr uint32_t first_place(uint32_t thread, Degree degree) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "common/fft.hpp"
 #include "sign_batch/closing.hpp"
 #include "stages/sign/digest.hpp"
 #include "stages/sign/encoder.hpp"
@@ -30,18 +31,34 @@ struct Request {
 
 struct Books {
   uint32_t opened;  // jobs
+  uint32_t reported;
   Status common;    // unless kOk, all further jobs are refused with it
   Check failed;     // with kCoreFault, which also ends the jobs in flight
   uint32_t result;  // of the last job that ended
 
   Outcome refusal() const { return {common, 0, false, failed}; }
+
+  void lose_track() {
+#pragma HLS INLINE
+    failed = common == kCoreFault ? failed : Check::kBooks;
+    common = kCoreFault;
+  }
 };
 
-// The job in a slot.
+// The job in a slot. The balance cannot see a flip in it, which would move what is read and
+// written.
 struct Ticket {
   Item item;
   uint16_t index;
   uint8_t attempt;
+  bool parity;
+
+  bool own_parity() const {
+#pragma HLS INLINE
+    const uint32_t folded = (item.message_offset ^ item.message_len) ^
+                            (item.extra_offset ^ item.extra_len) ^ (uint32_t{index} << 8 | attempt);
+    return odd_parity(wrap<16>(folded ^ folded >> 16));
+  }
 };
 
 // A slot whose signature has been measured, or that is empty.
@@ -101,6 +118,7 @@ inline void report(Books& books, const Request& request, uint32_t index, Outcome
                    Beat* results) {
 #pragma HLS INLINE
   books.result = result_of(outcome);
+  books.reported = wrap<kCountBits>(books.reported + 1);
   if (request.is_batch) results[index] = {books.result, 0};
 }
 
@@ -122,18 +140,23 @@ inline Refilled refill_slot(Vacated vacated, bool side, bool are_keyed, Books bo
   Outcome outcome =
       checked_outcome(vacated.measures, vacated.sums, are_keyed, request.format, request.degree);
   if (books.common == kCoreFault) outcome = books.refusal();
-  const bool stays = vacated.is_filled && outcome.tries_again && old.attempt + 1U < kMaxAttempts;
-  const bool ends = vacated.is_filled && !stays;
+  const bool has_job = vacated.is_filled && old.parity == old.own_parity();
+  if (vacated.is_filled && !has_job) books.lose_track();
+  const bool stays = has_job && outcome.tries_again && old.attempt + 1U < kMaxAttempts;
+  const bool ends = has_job && !stays;
   if (ends && (outcome.status == kCoreFault || outcome.status == kBadExpandedKey)) {
     books.common = outcome.status;
     books.failed = outcome.check;
   }
   if (ends) read_nonce(entropy + old.item.extra_offset / kBeatBytes, nonce);
 
-  Ticket ticket = {old.item, old.index, wrapped<uint8_t>(old.attempt + 1)};
+  Ticket ticket = {old.item, old.index, wrapped<uint8_t>(old.attempt + 1), false};
   bool is_filled = stays;
   if (!stays && books.opened < request.jobs) {
-    ticket = {{0, request.message_len, 0, request.entropy_len}, exactly<uint16_t>(books.opened), 0};
+    ticket = {{0, request.message_len, 0, request.entropy_len},
+              exactly<uint16_t>(books.opened),
+              0,
+              false};
     books.opened = within<kCountBits>(books.opened + 1);
     if (request.is_batch) ticket.item = item_from(items[ticket.index]);
     Outcome refusal = books.refusal();
@@ -143,6 +166,7 @@ inline Refilled refill_slot(Vacated vacated, bool side, bool are_keyed, Books bo
     is_filled = refusal.status == kOk;
     if (!is_filled) report(books, request, ticket.index, refusal, results);
   }
+  ticket.parity = ticket.own_parity();
   if (is_filled) tickets[place] = ticket;
 
   const bool opens = is_filled || (request.scrubs && number_of(vacated.slot) == 0);

@@ -102,7 +102,7 @@ Books sign_waves(Status refusal, Request request, const Beat* key, const Beat* m
 #pragma HLS BIND_STORAGE variable=pools type=ram_s2p impl=uram
 #endif
   const Degree degree = request.degree;
-  Served next = {{0, refusal, Check::kPassed, 0}, {}, false};
+  Served next = {{0, 0, refusal, Check::kPassed, 0}, {}, false};
   if (refusal == kOk && !load_key(key, degree, keys)) next.books.common = kBadExpandedKey;
   next.has_slots = next.books.common == kOk;
   next.slots.of_tile[0] = next.has_slots ? 3 : 0;
@@ -139,6 +139,7 @@ waves:
   // No slot is filled any more. The zeros pass through the tiles' registers.
   run_tiles(kEndStep, next.slots, degree, keys, pools, rings, ping_points, ping_generators,
             ping_sampled, ping_ledgers);
+  if (next.books.reported != request.jobs) next.books.lose_track();
   return next.books;
 }
 
@@ -190,5 +191,5 @@ uint32_t sign_batch(const falcon::Beat* expanded_key, uint32_t expanded_key_len,
                                         refusal != kOk};
   const sign::batch::Books books = sign::batch::sign_waves(refusal, request, expanded_key, message,
                                                            entropy, signature, items, results);
-  return is_batch ? sign::result_of(books.refusal()) : books.result;
+  return is_batch || books.common == kCoreFault ? sign::result_of(books.refusal()) : books.result;
 }

@@ -78,6 +78,7 @@ class Check(IntEnum):
     MEAN = 3  # the samples lie to one side of their centres
     GENERATOR_KEY = 4  # a word of the generator's key is zero
     RESULT = 5  # a key or a token fails the core's own check
+    BOOKS = 6  # sign_batch has lost track of an item
 
 
 @dataclass(frozen=True)
