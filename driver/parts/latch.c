@@ -104,12 +104,22 @@ static int cores_work(falcon_hls_device* device, enum falcon_hls_core core) {
                              verify_trial(&job, FALCON_HLS_PUBLIC_KEY_BYTES_512) == FALCON_HLS_OK);
 }
 
+/* A stuck sampler finds no short vector either, and so calls a sound key corrupt. */
+static int blame_key_or_core(falcon_hls_device* device, enum falcon_hls_core core) {
+  const uint64_t cycles = device->last_cycles;
+  const uint32_t word = device->last_return;
+  const int tested = test_in_turn(device, core);
+  device->last_cycles = cycles;
+  device->last_return = word;
+  device->last_detail = word >> 8;
+  return tested == FALCON_HLS_SELF_TEST_FAILED ? tested : FALCON_HLS_BAD_EXPANDED_KEY;
+}
+
 /* If another signature fails too, on cores that work, the public key is another key's. Nothing gets
  * out under such a pair, so there is no selection to fear. */
 int falcon_hls_settle(falcon_hls_device* device, enum falcon_hls_core core,
                       const falcon_hls_signer* signer, int result) {
-  /* A stuck sampler finds no short vector either, so the self-test is due. */
-  if (result == FALCON_HLS_BAD_EXPANDED_KEY) device->allowances[core] = 0;
+  if (result == FALCON_HLS_BAD_EXPANDED_KEY) return blame_key_or_core(device, core);
   if (result != FALCON_HLS_FAULT && result != FALCON_HLS_CORE_FAULT) return result;
   const uint64_t cycles = device->last_cycles;
   const int is_mispaired = result == FALCON_HLS_FAULT && signer &&

@@ -59,14 +59,30 @@ static int check_long_term(const falcon_hls_device* device, const falcon_hls_sig
     return FALCON_HLS_BAD_KEY_LENGTH; /* before hedging reads it all */
   }
   if (!device->platform.control[FALCON_HLS_PRESIGN]) return FALCON_HLS_NO_CORE;
-  /* That core checks the certificate with the finished signature. */
+  /* That core checks the certificate: at the latest with the finished signature. */
   if (device->platform.control[FALCON_HLS_VERIFY_ONLINE]) return FALCON_HLS_OK;
   return require_check(device, FALCON_HLS_VERIFY, long_term->public_key);
 }
 
-static int certify(falcon_hls_device* device, enum randomness randomness,
-                   const falcon_hls_signer* long_term, const falcon_hls_token_entropy* entropy,
-                   falcon_hls_token* token) {
+/* For an overlay without verify. verify_online judges the certificate first, so a blank online
+ * part will do. */
+static int check_certificate(falcon_hls_device* device, const falcon_hls_signer* long_term,
+                             const falcon_hls_token* token) {
+  if (device->platform.control[FALCON_HLS_VERIFY] ||
+      !can_check(device, FALCON_HLS_VERIFY_ONLINE, long_term->public_key)) {
+    return FALCON_HLS_OK;
+  }
+  uint8_t whole[FALCON_HLS_ONLINE_MAX_SIGNATURE_BYTES] = {0};
+  memcpy(whole, token->certified_key, sizeof token->certified_key);
+  const int result = falcon_hls_verify_online(
+      device, long_term->public_key, long_term->public_key_len, NULL, 0, whole, sizeof whole);
+  wipe(whole, sizeof whole);
+  return result == FALCON_HLS_BAD_SIGNATURE_HEADER ? FALCON_HLS_OK : result;
+}
+
+static int sign_certificate(falcon_hls_device* device, enum randomness randomness,
+                            const falcon_hls_signer* long_term,
+                            const falcon_hls_token_entropy* entropy, falcon_hls_token* token) {
   const signing_request request = {.randomness = randomness,
                                    .message = token->certified_key,
                                    .message_len = FALCON_HLS_ONLINE_CERTIFIED_BYTES,
@@ -76,9 +92,24 @@ static int certify(falcon_hls_device* device, enum randomness randomness,
                                    .format = FALCON_HLS_PADDED,
                                    .is_certificate = 1};
   size_t room = sizeof token->certified_key - request.message_len;
-  const uint64_t presign_cycles = device->last_cycles;
   const int result =
       sign_expanded(device, long_term, &request, token->certified_key + request.message_len, &room);
+  return result == FALCON_HLS_OK ? check_certificate(device, long_term, token) : result;
+}
+
+/* If a second certificate fails too, the public key is another key's, and nothing latches. */
+static int certify(falcon_hls_device* device, enum randomness randomness,
+                   const falcon_hls_signer* long_term, const falcon_hls_token_entropy* entropy,
+                   falcon_hls_token* token) {
+  const uint64_t presign_cycles = device->last_cycles;
+  int result = sign_certificate(device, randomness, long_term, entropy, token);
+  if (result == FALCON_HLS_BAD_CERTIFICATE) {
+    result = FALCON_HLS_FAULT;
+    if (sign_certificate(device, randomness, long_term, entropy, token) !=
+        FALCON_HLS_BAD_CERTIFICATE) {
+      result = falcon_hls_settle(device, single_signer(device), long_term, result);
+    }
+  }
   device->last_cycles = presign_cycles;
   return result;
 }

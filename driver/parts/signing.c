@@ -132,11 +132,14 @@ static int release_signature(falcon_hls_device* device, const signing_request* r
   return FALCON_HLS_OK;
 }
 
+static enum falcon_hls_core single_signer(const falcon_hls_device* device) {
+  return device->platform.control[FALCON_HLS_SIGN_TREE] ? FALCON_HLS_SIGN_TREE
+                                                        : FALCON_HLS_SIGN_BATCH;
+}
+
 static int sign_expanded(falcon_hls_device* device, const falcon_hls_signer* signer,
                          const signing_request* request, void* signature, size_t* signature_len) {
-  const enum falcon_hls_core core = device->platform.control[FALCON_HLS_SIGN_TREE] || request->part
-                                        ? FALCON_HLS_SIGN_TREE
-                                        : FALCON_HLS_SIGN_BATCH;
+  const enum falcon_hls_core core = request->part ? FALCON_HLS_SIGN_TREE : single_signer(device);
   if (!signer) return FALCON_HLS_NULL_BUFFER;
   if (!device->platform.control[core]) return FALCON_HLS_NO_CORE;
   int result = check_request(request, signature);

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 from ctypes import byref
+from types import SimpleNamespace
 
 import pytest
 
@@ -141,10 +142,24 @@ def test_a_check_that_has_died_fails_the_self_test(connect, core):
     assert sign(driver, core) == "SELF_TEST_FAILED"
 
 
-def test_a_stuck_sampler_that_blames_the_key_is_found_by_the_next_call(connect):
-    driver, cores = connect("sign_tree", "verify")
-    cores.inject("sign_tree", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS)
-    assert [sign(driver), sign(driver)] == ["BAD_EXPANDED_KEY", "SELF_TEST_FAILED"]
+def test_a_stuck_sampler_that_blames_the_key_takes_back_the_whole_batch(connect):
+    driver, cores = connect("sign_tree", "verify", workspace=len(KEY) + 5000)
+    assert [sign(driver, key=bytes(len(KEY))), sign(driver)] == ["BAD_EXPANDED_KEY", SIGNED]
+    cores.inject("sign_tree", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS[1:])
+    failed = "SELF_TEST_FAILED"
+    assert sign_many(driver, RECORD, [(b"m", b"seed", 800)] * 5) == (failed, [failed] * 5)
+    assert sign(driver) == "LATCHED"
+
+
+def test_a_faulty_certificate_latches_where_only_verify_online_can_see_it(connect):
+    driver, cores = connect("keygen", "sign_tree", "presign", "verify_online")
+    mispaired = SimpleNamespace(
+        private_key=RECORD.private_key, public_key=kat.records(512)[1].public_key
+    )
+    assert [driver.presign(each)[0] for each in (mispaired, RECORD)] == ["FAULT", "OK"]
+    cores.inject("sign_tree", flipped("signature"))
+    result, token = driver.presign(RECORD)
+    assert (result, any(token.raw), driver.call("check_latches")) == ("FAULT", False, "LATCHED")
 
 
 @pytest.mark.parametrize(("workspace", "threads"), [(1 << 17, 43), (1 << 19, 128)])

@@ -1,5 +1,6 @@
 """After a signer's fault the whole call is withheld, and nobody signs until `clear_fault`."""
 
+import functools
 import io
 import os
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from falcon_hls import (
     BusyError,
+    CoreTimeoutError,
     ExpandedKey,
     Falcon,
     FaultError,
@@ -17,6 +19,7 @@ from falcon_hls import (
     kat,
     reference,
 )
+from falcon_hls.backends.base import Instances, UnsharedBus
 from falcon_hls.cli import console
 from falcon_hls.cli import messages as cli_messages
 from falcon_hls.formats import arguments
@@ -126,18 +129,51 @@ def test_a_fault_that_another_thread_sees_meanwhile_withholds_a_call(csim, key):
         csim.sign(key, b"")
 
 
-def test_a_device_that_cannot_reach_the_monitor_still_signs_no_more(csim, record, monkeypatch):
-    def busy(*_):
-        raise BusyError
+def test_a_fault_is_reported_as_one_if_the_core_then_hangs(csim, key):
+    def then_hangs(core, words, result):
+        inject(csim, "sign_tree", hang)
+        return flipped("signature")(core, words, result)
+
+    def hang(*_):
+        raise CoreTimeoutError
+
+    inject(csim, "sign_tree", then_hangs)
+    with pytest.raises(FaultError, match="whole call is withheld"):
+        csim.sign(key, b"")
+
+
+@pytest.mark.parametrize("obstacle", [BusyError, CoreTimeoutError])
+def test_a_device_that_cannot_get_the_core_still_latches(csim, record, monkeypatch, obstacle):
+    def refuse(*_):
+        raise obstacle
 
     inject(csim, "sign_tree", flipped("signature"))
     with monkeypatch.context() as patch, pytest.raises(FaultError):
-        patch.setattr(csim.driver, "visit", busy)
+        patch.setattr(csim.driver, "visit", refuse)
         csim.sign(record.private_key, b"")
+    assert csim.backend.bus("sign_tree").has_fault() == (obstacle is BusyError)
     with pytest.raises(FaultError, match=LATCHED):
         csim.sign(record.private_key, b"")
     assert csim.clear_fault() == ["sign_tree"]
     assert csim.sign(record.private_key, b"")
+
+
+def test_a_users_own_backend_inherits_the_latch(csim, record):
+    class OwnBus(UnsharedBus):
+        def __init__(self, inner):
+            for name in "read", "write", "admit", "wait", "cycles", "recover":
+                setattr(self, name, getattr(inner, name))
+
+    class OwnBackend(Instances):
+        allocate = csim.backend.allocate
+        bus = staticmethod(functools.cache(lambda core: OwnBus(csim.backend.bus(core))))
+
+    device = Falcon(OwnBackend(["sign_dyn", "verify"]))
+    assert device.sign(record.private_key, b"", method="dyn")
+    inject(csim, "sign_dyn", caught)
+    for complaint in "whole call is withheld", LATCHED:
+        with pytest.raises(FaultError, match=complaint):
+            device.signer(record.private_key, method="dyn").finish()
 
 
 def test_no_mistake_of_a_caller_or_a_stranger_latches(csim, key, record):
@@ -174,6 +210,14 @@ def test_a_faulty_certificate_latches_before_the_next_key_is_made(csim, certifyi
     with pytest.raises(FaultError, match=LATCHED):
         csim.presign(certifying[1])
     assert started == []
+
+
+def test_a_faulty_certificate_latches_where_only_verify_online_can_see_it(certifying):
+    with Falcon("csim", cores="keygen sign_dyn presign verify_online", self_test=False) as device:
+        inject(device, "sign_dyn", flipped("signature"))
+        with pytest.raises(FaultError, match="whole call is withheld"):
+            device.presign(certifying[1], b"token", method="dyn")
+        assert device.backend.bus("sign_dyn").has_fault()
 
 
 @either_flaw

@@ -233,7 +233,13 @@ def test_verify_online_stands_for_the_certificates_check(csim, certifying, only_
         csim.presign(certifying[1], method="dyn")
     only_cores(*making, "sign_online", "verify_online")
     csim.sign_online(csim.presign(certifying[1], method="dyn"), b"")
-    assert started == [*making, "presign", "sign_online", "verify_online"]
+    assert started == [
+        *making[:2],
+        "verify_online",
+        *["presign"] * 2,
+        "sign_online",
+        "verify_online",
+    ]
 
 
 def test_a_token_signs_unchecked_only_on_request(csim, token, only_cores, started):

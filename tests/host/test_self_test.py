@@ -94,12 +94,15 @@ def test_a_check_that_has_died_fails_the_self_test(tested, record, method):
         tested.sign(record.private_key, b"", method=method)
 
 
-def test_a_stuck_sampler_that_blames_the_key_is_found_by_the_next_call(tested, key):
-    tested.sign(key, b"")
-    inject(tested, "sign_tree", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS)
-    for error in FormatError, FaultError:
-        with pytest.raises(error):
-            tested.sign(key, b"")
+@pytest.mark.parametrize("method", ["tree", "dyn"])
+def test_a_stuck_sampler_that_blames_the_key_latches_at_once(tested, record, method):
+    with pytest.raises(FormatError, match="corrupt"):
+        tested.sign(ExpandedKey(bytes(57344), record.public_key), b"")
+    tested.sign(record.private_key, b"", method=method)
+    inject(tested, f"sign_{method}", lambda *_: Status.BAD_EXPANDED_KEY, ALWAYS)
+    with pytest.raises(FaultError, match="failed its self-test"):
+        tested.sign(record.private_key, b"", method=method)
+    assert tested.backend.bus(f"sign_{method}").has_fault()
 
 
 def test_clearing_takes_every_answer_and_blames_no_key(tested, key, log):

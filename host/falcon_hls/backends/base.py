@@ -6,12 +6,13 @@ invalidates and reads the outputs. If anything raises on the way, Ctrl-C include
 `recover` and `unlock`. Buses are used at the same time, each by one thread.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from falcon_hls.spec import instances
 from falcon_hls.spec.cores import CORES
 from falcon_hls.spec.errors import SetupError
+from falcon_hls.spec.self_test import ANSWERS
 
 
 class Region(NamedTuple):
@@ -112,6 +113,8 @@ class UnsharedBus:
     """The part of a bus whose core no other device can reach."""
 
     ignores_regions = False
+    _has_fault = False
+    _turn = 0
 
     def lock(self, wait: bool = True) -> bool:
         return True
@@ -119,11 +122,19 @@ class UnsharedBus:
     def unlock(self) -> None:
         """There is no lock."""
 
+    def has_fault(self) -> bool:
+        return self._has_fault
+
+    def set_fault(self, is_latched: bool) -> None:
+        self._has_fault = is_latched
+
+    def take_turn(self) -> int:
+        turn, self._turn = self._turn, (self._turn + 1) % ANSWERS
+        return turn
+
 
 class Instances:
     """The part of a backend that knows its cores."""
-
-    _buses: Mapping[str, object]
 
     def __init__(self, names: Iterable[str]) -> None:
         self.instance_names = tuple(names)
@@ -139,7 +150,7 @@ class Instances:
         return bool(self.instances(core))
 
     def is_in_use(self, core: str) -> bool:
-        return any(instance in self._buses for instance in self.instances(core))
+        return self.has_core(core)
 
     def is_watched(self, core: str) -> bool:
         return False

@@ -125,7 +125,6 @@ class BoardBackend(Instances):
     """
 
     name = "board"
-    _buses: dict[str, BoardBus]
 
     def __init__(
         self,

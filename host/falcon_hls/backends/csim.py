@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import itertools
 import os
 import shutil
 import tempfile
@@ -18,7 +17,6 @@ from falcon_hls.spec import instances, registers
 from falcon_hls.spec.cores import CORES, has_masters
 from falcon_hls.spec.errors import BusError, CoreTimeoutError, SetupError
 from falcon_hls.spec.interface import BEAT_BYTES
-from falcon_hls.spec.self_test import ANSWERS
 
 _ENTRY = Path(__file__).with_name("csim_entry.cpp")
 _REGISTER_WORDS = 1024
@@ -112,8 +110,7 @@ class CsimBus(UnsharedBus):
         self._words = (ctypes.c_uint32 * _REGISTER_WORDS)()
         self._regions: Sequence[Region] = ()
         self._guards: Sequence[int] = ()
-        self._done = self._has_fault = False
-        self._turns = itertools.count()
+        self._done = False
         self._words[registers.RETURN // 4] = _NO_RESULT
 
     def read(self, offset: int) -> int:
@@ -168,15 +165,6 @@ class CsimBus(UnsharedBus):
         self._remove_guards()  # an interrupt may have come first
         self._done = False
 
-    def has_fault(self) -> bool:
-        return self._has_fault
-
-    def set_fault(self, is_latched: bool) -> None:
-        self._has_fault = is_latched
-
-    def take_turn(self) -> int:
-        return next(self._turns) % ANSWERS
-
 
 class CsimBackend(Instances):
     """`flags` replaces the compiler's optimisation flags. A core's instances take turns."""
@@ -203,6 +191,9 @@ class CsimBackend(Instances):
             preset, parameters = self._builds[kind]
             self._buses[core] = CsimBus(kind, library_path(kind, preset, self._flags, parameters))
         return self._buses[core]
+
+    def is_in_use(self, core: str) -> bool:
+        return not self._buses.keys().isdisjoint(self.instances(core))
 
     def is_watched(self, core: str) -> bool:
         return core in self._buses and self._buses[core].samples is not None

@@ -158,7 +158,7 @@ class RtlBackend(Instances):
         self._buses = {}
 
     def is_in_use(self, core: str) -> bool:
-        return super().is_in_use(core) or core in self._latched_before_fork
+        return not self._latched_before_fork.union(self._buses).isdisjoint(self.instances(core))
 
     def is_watched(self, core: str) -> bool:
         return True

@@ -1,11 +1,9 @@
 """Latches a signer's fault for every process, and clears it after the self-test."""
 
-from collections import deque
-
 from falcon_hls.hardware import latch as latches
 from falcon_hls.ops import self_test
 from falcon_hls.ops.device import Device
-from falcon_hls.spec.errors import FalconError, FaultError
+from falcon_hls.spec.errors import BusyError, FalconError, FaultError
 from falcon_hls.spec.self_test import SIGNERS
 
 
@@ -15,6 +13,9 @@ def latch(device: Device, core: str) -> None:
     device.faults.counts[core] += 1
     try:
         device.driver.visit(core, lambda bus: bus.set_fault(True))
+    except BusyError:  # another process has a core, and must not sign on. This write needs no lock
+        for instance in device.driver.instances(core):
+            device.backend.bus(instance).set_fault(True)
     except FalconError:
         return  # the fault is the greater news
     device.faults.unlatched.discard(core)
@@ -55,9 +56,7 @@ def clear(device: Device) -> list[str]:
 
 
 def _clear(device: Device, core: str) -> None:
-    instances = device.driver.instances(core)
-    jobs = deque(job for instance in instances for job in self_test.in_full(core, instance))
-    device.driver.run_many(core, list(jobs), lambda result: jobs.popleft().judge(result))
+    self_test.run(device.driver, core, self_test.in_full)
     device.driver.visit(core, lambda bus: bus.set_fault(False))
     device.faults.unlatched.discard(core)
     device.faults.renew(core)

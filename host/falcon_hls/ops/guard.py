@@ -4,6 +4,7 @@ Under a lasting fault, the signatures that pass their checks are a biased select
 the key. So the first fault withholds every signature of the call, and latches.
 """
 
+import contextlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
@@ -13,7 +14,7 @@ from falcon_hls.ops import faults, hedging, self_test, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.signing_key import SigningKey
 from falcon_hls.spec import self_test as known
-from falcon_hls.spec.errors import FaultError, MismatchError
+from falcon_hls.spec.errors import FalconError, FaultError, FormatError, MismatchError
 from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, Status
 
 
@@ -44,7 +45,12 @@ def run(
     faults_before = record.counts[core]
     require_ready(device, key)
     try:
-        cycles = _run_with_self_tests(device, core, counts, starts, collect)
+        try:
+            cycles = _run_with_self_tests(device, core, counts, starts, collect)
+        except FormatError:  # a stuck sampler finds no short vector either
+            if key.is_called_corrupt and device.tests_itself(core):
+                self_test.run(device.driver, core, self_test.in_turn)
+            raise
     except latch.NewFaultError as fault:
         raise _settle(device, key, fault) from None
     if record.counts[core] != faults_before:  # another thread's
@@ -92,7 +98,8 @@ def _settle(device: Device, key: SigningKey, fault: latch.NewFaultError) -> Exce
     """Latches, unless the caller's own mistake explains it. Returns what the caller is told."""
     is_mistake = False
     try:
-        is_mistake = isinstance(fault, InvalidSignatureError) and _is_mispaired(device, key)
+        with contextlib.suppress(FalconError):  # the fault is the greater news
+            is_mistake = isinstance(fault, InvalidSignatureError) and _is_mispaired(device, key)
     finally:
         if not is_mistake:
             if key.origin is not None and not isinstance(fault, self_test.SelfTestError):

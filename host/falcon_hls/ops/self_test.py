@@ -4,9 +4,11 @@ Known answers show a stuck sampler or generator, which the cores' own checks can
 key shows that those checks still work.
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 
 from falcon_hls.hardware import batch
+from falcon_hls.hardware.driver import Driver
 from falcon_hls.hardware.job import Job, Result, Values
 from falcon_hls.hardware.latch import NewFaultError
 from falcon_hls.spec import self_test
@@ -67,7 +69,7 @@ class DamagedKey(KnownAnswers):
             raise self._failure("it does not catch a damaged key")
 
 
-def in_turn(core: str, instance: str, turn: int) -> Iterator[KnownAnswers]:
+def in_turn(core: str, instance: str, turn: int = 0) -> Iterator[KnownAnswers]:
     """One known answer on each thread."""
     threads = self_test.BATCH_THREADS if core == "sign_batch" else 1
     yield KnownAnswers(core, instance, range(turn, turn + threads))
@@ -79,4 +81,10 @@ def in_full(core: str, instance: str) -> Iterator[KnownAnswers]:
     """Every known answer on each sampler."""
     for turn in range(1, self_test.MOST_TILES if core == "sign_batch" else self_test.ANSWERS):
         yield next(in_turn(core, instance, turn))
-    yield from in_turn(core, instance, 0)
+    yield from in_turn(core, instance)
+
+
+def run(driver: Driver, core: str, test: Callable[[str, str], Iterator[KnownAnswers]]) -> None:
+    """`in_turn` or `in_full`, on each instance."""
+    jobs = deque(job for instance in driver.instances(core) for job in test(core, instance))
+    driver.run_many(core, list(jobs), lambda result: jobs.popleft().judge(result))

@@ -28,7 +28,7 @@ def sign_many(
     *,
     is_verified_later: bool = False,
 ) -> list[bytes | FalconError]:
-    """Only a token's certificate `is_verified_later`, by `verify_online`, before it gets out."""
+    """Only a token's certificate `is_verified_later`, by `verify_online`, in `presign`."""
     device.last.cycles = None
     arguments.choice("format", format, FORMATS)
     refused: arguments.Refused = {}

@@ -57,7 +57,6 @@ class SigningKey:
 
     def __init__(self, device: Device, key: ExpandedKey | Bytes, method: str, format: str) -> None:
         self._checks, self._format = device.check, format
-        self._allowances = device.faults.allowances
         self._key = _key_for(device, key, method)
         self._is_borrowed = self._key is key
         self.core = f"sign_{method}"
@@ -65,6 +64,7 @@ class SigningKey:
         # A fault counts against this object, also where a copy of it has signed.
         self.origin = self._key if isinstance(self._key, ExpandedKey) else None
         self.last_public_key = self.origin.public_key if self.origin else b""
+        self.is_called_corrupt = False
 
     @classmethod
     def own_copy(
@@ -100,8 +100,7 @@ class SigningKey:
         return {"format": format, "private_key": private_key, "public_key": room}
 
     def refuse_if_bad(self, status: Status) -> None:
-        if status is Status.BAD_EXPANDED_KEY:  # a stuck sampler finds no short vector either
-            self._allowances[self.core] = 0
+        self.is_called_corrupt |= status is Status.BAD_EXPANDED_KEY
         if isinstance(self._key, ExpandedKey):
             if status is Status.BAD_EXPANDED_KEY:
                 raise diagnosis.error_for(self.core, status, "expanded")

@@ -12,7 +12,7 @@ from falcon_hls.formats.certifying import CertifyingKey, CertifyingPublicKey
 from falcon_hls.formats.messages import Given, Message
 from falcon_hls.hardware import latch
 from falcon_hls.hardware.job import Result, Values
-from falcon_hls.ops import faults, hedging, keys, pair_test, signing, signing_key, verifying
+from falcon_hls.ops import faults, guard, hedging, keys, pair_test, signing, signing_key, verifying
 from falcon_hls.ops.device import Device
 from falcon_hls.ops.online import rejection
 from falcon_hls.ops.online.store import TokenStore
@@ -62,6 +62,7 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
     if seed is not None:  # a known answer. The two methods must never sign one hashed point
         nonces = [_derive(f"certificate nonce, {method}", secret)[:NONCE_BYTES]]
         seeds = [_derive(f"certificate seed, {method}", secret)]
+    is_verified_here = device.verifier_among(*_CERTIFICATE_VERIFIERS) == "verify_online"
     (certificate,) = signing.sign_many(
         device,
         key._encoded,
@@ -70,11 +71,13 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
         seeds,
         format.CERTIFICATE_FORMAT,
         method,
-        is_verified_later=device.verifier_among(*_CERTIFICATE_VERIFIERS) == "verify_online",
+        is_verified_later=is_verified_here,
     )
     device.last.cycles = None
     if isinstance(certificate, FalconError):
         raise certificate
+    if is_verified_here:
+        _check_certificate(device, key.public_key, certified + certificate, f"sign_{method}")
 
     result = keys.run_twice(
         device,
@@ -93,6 +96,14 @@ def presign(device: Device, key: CertifyingKey | Bytes, seed: Bytes | None, meth
     if result.outputs["public_key"] != public:
         raise FaultError("keygen and presign disagree on the ephemeral key: one of them is faulty")
     return Token(key.public_key, bytearray(certified + certificate) + result.outputs["state"])
+
+
+def _check_certificate(device: Device, key: CertifyingPublicKey, head: bytes, core: str) -> None:
+    """verify_online judges the certificate first, so a blank online part will do."""
+    verdict, _ = _verify(device, key, b"", head.ljust(format.MAX_SIGNATURE_BYTES, b"\0"))
+    if verdict.status is Status.BAD_CERTIFICATE:
+        faults.latch(device, core)
+        raise FaultError(faults.withheld(core, guard.InvalidSignatureError()))
 
 
 def sign(device: Device, tokens: Token | TokenStore, message: Given, nonce: Bytes | None) -> bytes:
