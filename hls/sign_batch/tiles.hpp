@@ -89,7 +89,7 @@ inline bool run_tiles(uint8_t entry, SlotSet slots, Degree degree, const TileKey
   static TrialQueues queues[kTiles];
   static TwigSamples samples[kTiles][kThreads];
   Tile tiles[kTiles];
-  uint16_t ticks[kTiles][kThreads] = {};
+  uint16_t ticks[kTiles][kThreads];
 #pragma HLS ARRAY_PARTITION variable=places type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=centres type=complete dim=1
 #pragma HLS ARRAY_PARTITION variable=leaves type=complete dim=1
@@ -107,6 +107,11 @@ fresh_tiles:
     tiles[tile].dispatcher.ready = slots.of_tile[tile];
     tiles[tile].running = slots.of_tile[tile];
     has_slots = has_slots || slots.of_tile[tile] != 0;
+  fresh_ticks:
+    for (uint32_t thread = 0; thread < kThreads; ++thread) {
+#pragma HLS UNROLL
+      ticks[tile][thread] = 0;
+    }
   }
   const Place start = {entry, exactly<uint16_t>(has_slots ? degree.n() / 2 - 1 : 0)};
 fresh_threads:
