@@ -116,14 +116,17 @@ Pair sample_round(Pair pair, const TrialLanes<Lanes>& trials, Complex centres,
   }
   const bool has_re = re_in_doubt ? last.accepted : pair.has_re || choice.re_lane != 0;
   const bool has_im = !re_in_doubt && last.accepted;
-  // Waiting for these two keeps the additions out of the cycle that picks, which is full.
+  // Waiting for these two keeps the additions out of the cycle that picks, which is full. With more
+  // than four lanes it has no room for the balance's multiplexers either.
+  const int32_t re_z = Lanes <= 4 || has_re ? re_trial.z : 0;
+  const int32_t im_z = Lanes <= 4 || has_im ? im_trial.z : 0;
   return {wrap_signed<kSampleBits>(pair.has_re ? pair.re : re.floor + (has_re ? re_trial.z : 0)),
           wrap_signed<kSampleBits>(im.floor + (has_im ? im_trial.z : 0)),
           has_re,
           has_im,
           last.position,
-          {pair.has_re ? pair.accepted.re : Accepted{re_trial.z, fine.re.fraction},
-           {im_trial.z, fine.im.fraction}}};
+          {pair.has_re ? pair.accepted.re : Accepted{re_z, fine.re.fraction},
+           {im_z, fine.im.fraction}}};
 }
 
 }  // namespace sign
