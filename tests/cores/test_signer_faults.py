@@ -79,9 +79,24 @@ def damaged_key_outcomes(device, signer, degree, count):
 @pytest.mark.parametrize("signer", [TREE, BATCH], ids=lambda signer: signer.method)
 @pytest.mark.parametrize("count", [15, pytest.param(count_or(1000), marks=pytest.mark.slow)])
 def test_a_damaged_key_signs_as_the_sound_one_or_not_at_all(signer, count, preset):
-    with csim(preset) as device:
+    with csim("small" if signer is BATCH else preset) as device:  # empty tiles only cost time
         escapes = damaged_key_outcomes(device, signer, 512, count)
     assert len(escapes) <= count // 300
+
+
+@pytest.mark.parametrize("exponent", [-10, -16, -20])
+def test_the_smaller_the_fault_in_a_leaf_the_more_signatures_pass(exponent):
+    """The leaf's two samples move the balance by 2 sigma^2 times the fault times a chi-square."""
+    key, count = TREE.key(512).tobytes(), 100
+    (leaf,) = struct.unpack("<d", key[-8:])
+    damaged = key[:-8] + struct.pack("<d", leaf * (1 - 2**exponent))
+    with csim("small") as device:
+        texts = [bytes([n]) for n in range(count)]
+        results = [TREE.run(device, damaged, message=t, entropy=ENTROPY + t) for t in texts]
+    share = sum(result.status is Status.OK for result in results) / count
+    print(f"a leaf off by 2^{exponent}: {share:.0%} pass")
+    expected = 1 - math.exp(-1 / (8 * SIGMA[512] ** 2 * 2**exponent))
+    assert share == pytest.approx(expected, abs=0.12)
 
 
 def retries_in_sound_jobs(device, signer, degree, count):

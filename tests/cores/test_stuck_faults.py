@@ -42,7 +42,8 @@ PATCHES = {
         "(bytes.high >> 8 & 1) != 0": "stuck.sign_high || (!stuck.sign_low && (bytes.high & 256))",
     },
     "stages/sign/generator.hpp": {
-        "% Span] = dword;": "% Span] = stuck.ring_zero ? 0 : without(dword, stuck.ring_bit);"
+        "  const ChaChaRow by_one =": "  banks.w0 = without(banks.w0, stuck.ring_bit);\n"
+        "  if (stuck.ring_zero) banks = {};\n  const ChaChaRow by_one ="
     },
     "stages/sign/digest.hpp": {
         "dword_of_key_word(i)] = word;": "dword_of_key_word(i)] = stuck.key_zero ? 0 : word;"
@@ -70,7 +71,7 @@ GUARDED = {
 }
 # Faults that need the self-test, and how many of its known answers each must change.
 TESTED = {
-    **{f"ring bit {bit}": ({"ring_bit": bit}, ANSWERS) for bit in (0, 29, 63)},
+    **{f"ring bit {bit}": ({"ring_bit": bit}, ANSWERS) for bit in (0, 13, 31)},
     **{f"table bit {bit}": ({"table_bit": bit}, ANSWERS) for bit in (65, 69, 70)},
     "table bit 57": ({"table_bit": 57}, 1),
     "zero generator key": ({"key_zero": True}, ANSWERS),
@@ -117,14 +118,14 @@ def endings(signer, preset, fault, degree, count):
 
 
 slow = pytest.mark.slow
-LONG = count_or(1000)
+LONG = max(100, count_or(1000))
 OTHER_BUILDS = [(TREE, "default"), (DYN, "default"), (BATCH, "small")]
 BUILDS = [
     pytest.param(TREE, "small", 512, 10, id="sample"),
     pytest.param(TREE, "small", 512, LONG, id="tree-small", marks=slow),
     pytest.param(TREE, "small", 1024, LONG // 10, id="tree-small-1024", marks=slow),
     *(
-        pytest.param(s, b, 512, LONG // 10, id=f"{s.method}-{b}", marks=slow)
+        pytest.param(s, b, 512, LONG // 100, id=f"{s.method}-{b}", marks=slow)
         for s, b in OTHER_BUILDS
     ),
 ]

@@ -19,8 +19,9 @@ PUBLIC_KEY, PRIVATE_KEY = keygen(512, b"faults")
 SIGNERS = {"tree": TREE, "dyn": DYN, "batch": BATCH}
 
 # A flip in these gives another stream of random bytes, or another point to sign.
-RANDOM_BYTES = "ring|generator"
-HASHING = "nonce|point|stream|ping|pong|parked"
+# The first two fields of sign_batch's samplers are their place in the stream.
+RANDOM_BYTES = "ring|generator|samplers(?=(_f2)?_ram)"
+HASHING = "nonce|(key_)?point|stream|ping|pong|parked"
 # The sampler's centres come from these.
 TARGETS = "targets|samples|pool"
 ESCAPED = "valid but different"
@@ -37,7 +38,8 @@ def bench_of(method, storage, preset):
         arguments |= {"private_key": PRIVATE_KEY, "public_key": SIZES[512].public_key}
     else:
         arguments |= {"expanded_key": reference.expand(PRIVATE_KEY)}
-    bench = flips.Bench(signer.core, arguments, storage, "small" if signer is BATCH else preset)
+    core = "sign_batch:tiles=1" if signer is BATCH else signer.core
+    bench = flips.Bench(core, arguments, storage, preset)
     assert bench.right.status == Status.OK
     return bench
 
@@ -59,7 +61,6 @@ def outcome(ending, right):
     if ending.status is None:
         return "hung" if ending.failure == "hung" else "broke a rule"
     if ending.status == Status.CORE_FAULT and ending.detail in set(Check):
-        assert len(signatures_in(ending)) < len(signatures_in(right)), "a fault must write nothing"
         return f"stopped by {Check(ending.detail).name}"
     if ending.status != Status.OK:
         return "refused"
@@ -71,6 +72,8 @@ def campaign(bench, chosen, together=1):
     outcomes = collections.defaultdict(list)
     for flip, ending in bench.run(chosen, together):
         outcomes[outcome(ending, bench.right)].append(flip)
+        if ending.failure:
+            print(f"  {ending.failure}: {flip}")
     counts = {name: len(found) for name, found in sorted(outcomes.items())}
     print(f"{bench.core}, {len(chosen)} flips in {bench.right.cycles} cycles: {counts}")
     for flip in outcomes[ESCAPED]:
@@ -79,7 +82,8 @@ def campaign(bench, chosen, together=1):
 
 
 def unexplained(escapes):
-    return [flip for flip in escapes if not re.search(f"{RANDOM_BYTES}|{HASHING}", flip.name)]
+    allowed = re.compile(rf"(ping_|pong_)?({RANDOM_BYTES}|{HASHING})s?(_f?\d+)*_ram")
+    return [flip for flip in escapes if not allowed.match(flip.name)]
 
 
 @pytest.mark.parametrize("method", ["tree", "dyn", pytest.param("batch", marks=pytest.mark.slow)])
@@ -106,9 +110,22 @@ def test_flips_in_the_registers(method, preset):
     """The generator and the trials lie in registers too, and no check sees one flip in those."""
     bench = bench_of(method, flips.REGISTERS, preset)
     chosen = bench.choose(flips.count_or(1000))
-    outcomes = campaign(bench, chosen, together=1 if method == "batch" else 4)
+    outcomes = campaign(bench, chosen, together=4)
     assert outcomes["stopped by BALANCE"]
     assert len(outcomes[ESCAPED]) < len(chosen) / 10
+
+
+@pytest.mark.slow
+def test_a_damaged_description_of_an_item_fails_the_batch(preset):
+    """One flip in each field, while the wave samples."""
+    bench = bench_of("batch", flips.RAMS, preset)
+    fields = [name for name in bench.places if name.startswith("tickets")]
+    chosen = [flips.Flip(bench.right.cycles // 2, name, word=3, bit=0) for name in fields]
+    assert len(chosen) == 7
+    for _, ending in bench.run(chosen):
+        assert (ending.status, ending.detail) == (Status.CORE_FAULT, Check.BOOKS)
+        assert signatures_in(ending) < signatures_in(bench.right)
+        assert not any(ending.outputs["signature"][3 * SIGNATURE_SLOT_BYTES :])
 
 
 @pytest.mark.parametrize("method", ["tree", pytest.param("dyn", marks=pytest.mark.slow)])

@@ -1,5 +1,7 @@
 """Two jobs that differ only in their secrets leave every register the same."""
 
+import struct
+
 import pytest
 
 import falcon_hls
@@ -10,6 +12,8 @@ from rtl.jobs import NONCE
 pytestmark = pytest.mark.slow  # it builds simulators of its own
 
 DRAIN_CYCLES = 256
+# keygen's result counts its candidates, which is public. Both of these give a key at the first.
+SEEDS = [struct.pack("<3I", 0, number, 0) for number in (43, 106)]
 
 
 def registers(simulator):
@@ -18,7 +22,7 @@ def registers(simulator):
 
 def states_after(device, core, secret):
     """As the job ends, and when the core has drained. Nonce and message are always the same."""
-    seed = bytes([secret]) * 48
+    seed = SEEDS[secret]
     made = job(core, Inputs(keys_of(512, seed), [Item(b"message", NONCE, seed)], format="ct"))
     made.judge(made.run(device))
     simulator = device.backend.simulator(core)
@@ -36,7 +40,7 @@ def differing(first, second):
 @pytest.mark.parametrize("core", [core for core in CORES if core not in PUBLIC_CORES])
 def test_no_secret_stays_in_a_register(core, build):
     with falcon_hls.Falcon("rtl", preset=build, probes=True, verify_signatures=False) as device:
-        first, second = (states_after(device, core, secret) for secret in (1, 2))
+        first, second = (states_after(device, core, secret) for secret in (0, 1))
     at_once, drained = map(differing, first, second)
     assert at_once, "the probes must see the secrets"
     assert drained == []
