@@ -48,6 +48,32 @@ inline bool load_tree(const Beat* key, Degree degree, bool wanted, Complex tree[
   return load_tree_beats<TwigsApart>(first, beats, TreeOrder(degree), degree, tree, twigs);
 }
 
+// A coefficient of the point. from_integer's two steps, behind import_pair's exchange, have mapped
+// to more levels of logic than a cycle holds. Counting the zeros at once takes fewer.
+struct Hashed {
+  uint16_t value;
+};
+
+inline Binary64 from_coefficient(Hashed coefficient) {
+#pragma HLS INLINE
+  const uint32_t value = coefficient.value % 16384;
+  const uint32_t zeros = within<4>(static_cast<uint32_t>(__builtin_clz(value << 18 | 1U << 17)));
+  return {binary64::packed(value == 0 ? 0 : Binary64::kBias + 13 - zeros,
+                           uint64_t{value << zeros} << 39)};
+}
+
+// Writes c to the top z0, where the opening run expects it.
+inline void import_hashed(const uint16_t point[kMaxN], Degree degree,
+                          Complex samples[2][kWorkRows]) {
+#pragma HLS INLINE
+import_point:
+  for (uint32_t i = 0; i < degree.n() / 2; ++i) {
+#pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=256 max=512
+    import_pair(i, Hashed{point[2 * i]}, Hashed{point[2 * i + 1]}, degree, samples);
+  }
+}
+
 static inline void digest(Hashing hashing, MessagePart part, const Beat* message,
                           const Beat* entropy, Item item, uint32_t attempt, Degree degree,
                           uint64_t nonce[kNonceWords], SpongeSlice parked[kTurnSteps],
@@ -57,7 +83,7 @@ static inline void digest(Hashing hashing, MessagePart part, const Beat* message
 #pragma HLS ALLOCATION function limit=1 instances=shake256<kChunkBufferBeats,DigestSink,true,false>
   hash_job<kChunkBufferBeats>(hashing, part, message, entropy, item, attempt, degree, nonce, parked,
                               point, generator, 0);
-  if (hashing == Hashing::kHash && !part.goes_on) import_point(point, degree, samples);
+  if (hashing == Hashing::kHash && !part.goes_on) import_hashed(point, degree, samples);
 }
 
 struct SigningSteps {
