@@ -148,13 +148,37 @@ inline bool take_trials(Sampler& sampler, const Sampler& before, const TrialLane
   return is_complete;
 }
 
-inline void enqueue(Sampler& sampler, Draw draw, uint32_t thread, TrialQueues queues) {
+// A trial on its way into a queue, which it reaches long before its thread's next turn.
+struct Drawing {
+  StreamBytes bytes;
+  uint16_t start;
+  bool exists;
+  uint8_t lane;
+  uint8_t thread;
+};
+
+// The comparisons with the base sampler's bounds need a cycle to themselves.
+class Enqueuer {
+ public:
+  static constexpr int kCycles = 2;
+
+  void advance(Drawing next, TrialQueues queues) {
 #pragma HLS INLINE
-  queues[(sampler.head + sampler.count) % kQueued][thread] =
-      make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
-  sampler.count = exactly<uint8_t>(within<3>(sampler.count + 1U));
-  sampler.position = draw.end;
-}
+    if (compared_.exists) {
+      Draw draw = draw_from(compared_.bytes, compared_.start);
+      draw.z0 = bounds_above(reached_);
+      queues[compared_.lane % kQueued][compared_.thread % kThreads] =
+          make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
+    }
+    compared_ = read_;
+    reached_ = bounds_reached(read_.bytes.low, read_.bytes.high & 0xFFU);
+    read_ = next;
+  }
+
+ private:
+  Drawing read_, compared_;
+  uint32_t reached_;
+};
 
 // What a turn asks of the sampler, and offers it.
 struct SamplerTurn {
@@ -166,7 +190,8 @@ struct SamplerTurn {
 
 // Returns whether the sample is complete.
 inline bool sampler_turn(Sampler& sampler, SamplerTurn turn, const Gaussian& gaussian,
-                         const Inquiry& inquiry, TrialQueues queues, const Ring ring) {
+                         const Inquiry& inquiry, Enqueuer& enqueuer, TrialQueues queues,
+                         const Ring ring) {
 #pragma HLS INLINE
   const Sampler before = sampler;
   const uint32_t thread = turn.thread;
@@ -177,11 +202,13 @@ inline bool sampler_turn(Sampler& sampler, SamplerTurn turn, const Gaussian& gau
   const bool has_bytes = before.supply.bytes_from(before.position) >= kTrialReach;
   const uint16_t start = judges ? trial_start(before.position) : before.position;
   const bool draws = judges && has_bytes && before.count < kQueued;
-  Settled settled = {false, 0};
-  if (draws || settles) {
-    const StreamBytes bytes = bytes_at(ring, thread, start);
-    if (draws) enqueue(sampler, draw_from(bytes, start), thread, queues);
-    settled = compare_bytes(bytes, inquiry.threshold(), wrapped<uint16_t>(start + 1));
+  StreamBytes bytes = {0, 0};
+  if (draws || settles) bytes = bytes_at(ring, thread, start);
+  const auto tail = wrapped<uint8_t>(before.head + before.count);
+  enqueuer.advance({bytes, start, draws, tail, exactly<uint8_t>(thread)}, queues);
+  if (draws) {
+    sampler.count = exactly<uint8_t>(within<3>(before.count + 1U));
+    sampler.position = wrapped<uint16_t>(start + kTrialBytes);
   }
   bool is_complete = false;
   if (judges && turn.samples) {
@@ -190,6 +217,7 @@ inline bool sampler_turn(Sampler& sampler, SamplerTurn turn, const Gaussian& gau
   }
   if (before.mode == kAsking && turn.is_heard) sampler.mode = kWaiting;
   if (settles) {
+    const Settled settled = compare_bytes(bytes, inquiry.threshold(), wrapped<uint16_t>(start + 1));
     is_complete = settled.accepted && before.has_re;
     sampler.has_re = settled.accepted != before.has_re;
     sampler.position = settled.position;

@@ -20,6 +20,7 @@ namespace batch {
 constexpr uint32_t kWaveLimit = 1U << 19;
 // Long enough for every register of a tile to be overwritten.
 constexpr uint32_t kShortestWave = 4 * kPeriodCycles;
+constexpr int kQueueDistance = kTurnCycles - Enqueuer::kCycles;
 static_assert(kWaveLimit / kPeriodCycles / kTurnCycles < 1 << kBufferCountBits, "");
 static_assert((kReductionTurns + kHornerSteps + 1) * kTurnCycles % kThreads == 0,
               "the exact unit answers in the turn of the thread that asked");
@@ -27,6 +28,7 @@ static_assert((kReductionTurns + kHornerSteps + 1) * kTurnCycles % kThreads == 0
 struct Tile {
   DelayLine<Arrival, kCentreCycles - 2> arrivals;
   Generator generator;
+  Enqueuer enqueuer;
   Issue issued;      // the dispatcher fills its cycle, so the lane begins in the next
   uint16_t running;  // threads
   Dispatcher dispatcher;
@@ -60,7 +62,7 @@ inline Question take_turn(Tile& tile, Turn turn, const Period& period, const Inq
   Sampler sampler = before;
   const bool is_complete = sampler_turn(
       sampler, {thread, turn.degree, centres.are_of_z1 != before.has_z1, turn.is_heard}, gaussian,
-      inquiry, queues, ring);
+      inquiry, tile.enqueuer, queues, ring);
   sampler.supply = tile.generator.serve(before.supply, before.position, turn.takes_part, period);
   samplers[thread] = sampler;
   tile.completions.push(is_complete);
@@ -149,7 +151,7 @@ tile_cycles:
 #pragma HLS DEPENDENCE variable=places type=inter direction=RAW distance=kStepCycles dependent=true
 #pragma HLS DEPENDENCE variable=samples type=inter direction=RAW distance=kSampleCycles dependent=true
 #pragma HLS DEPENDENCE variable=samplers type=inter direction=RAW distance=kTurnCycles dependent=true
-#pragma HLS DEPENDENCE variable=queues type=inter direction=RAW distance=kTurnCycles dependent=true
+#pragma HLS DEPENDENCE variable=queues type=inter direction=RAW distance=kQueueDistance dependent=true
 #pragma HLS DEPENDENCE variable=ledgers type=inter direction=RAW distance=kTurnCycles dependent=true
 #pragma HLS DEPENDENCE variable=rings type=inter direction=RAW distance=kRingDistance dependent=true
     const uint32_t thread = thread_in_turn(cycle, degree);

@@ -36,7 +36,7 @@ inline uint64_t without(uint64_t word, int bit) {
 PATCHES = {
     "stages/sign/trials.hpp": {
         "return verdicts;": "return stuck.accepted ? Verdicts{(1U << Lanes) - 1, 0} : verdicts;",
-        "  uint32_t thermometer": "  if (stuck.base_zero) return 0;\n  uint32_t thermometer",
+        "  uint32_t thermometer": "  if (stuck.base_zero) return ~0U;\n  uint32_t thermometer",
         "kCumulativeLow[i]": "without(kCumulativeLow[i], stuck.table_bit)",
         "kCumulativeHigh[i]": "without(kCumulativeHigh[i], stuck.table_bit - 64)",
         "(bytes.high >> 8 & 1) != 0": "stuck.sign_high || (!stuck.sign_low && (bytes.high & 256))",

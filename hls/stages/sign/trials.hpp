@@ -54,9 +54,8 @@ inline bool is_sampler_width(Binary64 inverse_sigma, Degree degree) {
   return inverse_sigma.bits >= kWidestLeafBits && inverse_sigma.bits < too_narrow;
 }
 
-// z0: how many of the distribution's 72-bit bounds lie above the random value. The count stops at
-// the first that does not, so a bound that a fault has lowered shows plainly in the norm.
-inline uint32_t base_sample(uint64_t low, uint32_t high) {
+// From the top bit down, which of the distribution's 72-bit bounds the random value has reached.
+inline uint32_t bounds_reached(uint64_t low, uint32_t high) {
 #pragma HLS INLINE
   uint32_t thermometer = 1U << (31 - 18);
 base_bounds:
@@ -67,7 +66,19 @@ base_bounds:
         (high < kCumulativeHigh[i] ? 1 : 0) | (high == kCumulativeHigh[i] ? borrow : 0);
     thermometer |= (below ^ 1) << (31 - i);
   }
-  return static_cast<uint32_t>(__builtin_clz(thermometer)) & 31U;
+  return thermometer;
+}
+
+// z0: how many bounds lie above the random value. The count stops at the first that does not, so a
+// bound that a fault has lowered shows plainly in the norm.
+inline uint32_t bounds_above(uint32_t reached) {
+#pragma HLS INLINE
+  return static_cast<uint32_t>(__builtin_clz(reached)) & 31U;
+}
+
+inline uint32_t base_sample(uint64_t low, uint32_t high) {
+#pragma HLS INLINE
+  return bounds_above(bounds_reached(low, high));
 }
 
 // What the fast path needs of a leaf.
