@@ -10,9 +10,9 @@ SPREAD = 0.06
 
 # By core and figure, then by preset, at degree 512 and 1024. A batch's figure is for one item.
 BOUNDS = {
-    ("keygen", "cycles_mean"): {"default": (495_000, 1_470_000), "small": (940_000, 3_250_000)},
+    ("keygen", "cycles_mean"): {"default": (383_000, 1_072_000), "small": (940_000, 3_250_000)},
     ("expand_sk", "cycles_mean"): {"default": (7_200, 15_290), "small": (48_400, 97_500)},
-    ("sign_tree", "cycles_mean"): {"default": (25_000, 50_650), "small": (64_300, 130_000)},
+    ("sign_tree", "cycles_mean"): {"default": (23_500, 47_500), "small": (64_300, 130_000)},
     ("verify", "cycles_mean"): {"default": (755, 1_465), "small": (2_655, 5_490)},
     ("sign_dyn", "cycles_mean"): {"default": (69_317, 163_008), "small": (101_650, 226_800)},
     ("presign", "cycles_mean"): {"default": (25_850,), "small": (30_600,)},
@@ -28,7 +28,7 @@ BOUNDS = {
 # The slowest of the tests' refused jobs. docs/cores/ states those of the signers.
 REFUSALS = {
     ("keygen", "bad arguments"): {"default": (5_790,), "small": (10_920,)},
-    ("sign_tree", "bad leaf"): {"default": (13_500, 27_600), "small": (4_950, 10_200)},
+    ("sign_tree", "bad leaf"): {"default": (12_700, 25_900), "small": (4_950, 10_200)},
     ("sign_dyn", "bad leaf"): {"default": (19_800, 37_700), "small": (20_200, 38_500)},
 }
 
