@@ -21,8 +21,8 @@ FIRST_SMALL = {
     "sign_tree": (36_602, 76, 80.5),
     "verify": (12_128, 14, 15),
     "sign_dyn": (44_087, 103, 45),
-    "presign": (20_892, 32, 31),
-    "sign_online": (22_468, 40, 29),
+    "presign": (20_892, 34, 31),
+    "sign_online": (23_451, 56, 29),
     "verify_online": (11_545, 14, 15),
 }
 SIGN_DYN_RAM_BYTES = 79_879
