@@ -21,7 +21,8 @@ SIGNERS = {"tree": TREE, "dyn": DYN, "batch": BATCH}
 # A flip in these gives another stream of random bytes, or another point to sign.
 # The first two fields of sign_batch's samplers are their place in the stream.
 RANDOM_BYTES = "ring|generator|samplers(?=(_f2)?_ram)"
-HASHING = "nonce|(key_)?point|stream|ping|pong|parked"
+# sign_dyn's point is a field of `key`, which goes by its offset.
+HASHING = r"nonce|point|key(?=_\d_f6416_)|stream|ping|pong|parked"
 # The sampler's centres come from these.
 TARGETS = "targets|samples|pool"
 ESCAPED = "valid but different"

@@ -21,12 +21,12 @@ from rtl import jobs
 
 SIGNERS = ("sign_tree", "sign_dyn", "sign_batch")
 SECRET_CORES = ("keygen", "expand_sk", *SIGNERS, "presign", "sign_online")
-# Memories that end up with the nonce, the hashed message and the signature, all of them public.
+# Memories that end up with the nonce and the hashed message, which are public.
 PUBLIC = {
-    "sign_tree": {"nonce", "point", "stream", "packed"},
-    "sign_batch": {"nonce", "point", "stream", "packed", "ping_points", "pong_points", "tickets"},
-    "sign_dyn": {"nonce", "stream", "packed"},
-    "sign_online": {"nonce_words", "point", "stream", "packed", "ping", "pong", "parked"},
+    "sign_tree": {"nonce", "point", "stream"},
+    "sign_batch": {"nonce", "point", "stream", "ping_points", "pong_points", "tickets"},
+    "sign_dyn": {"nonce", "stream"},
+    "sign_online": {"nonce_words", "point", "stream", "ping", "pong", "parked"},
 }
 HASHED = re.compile("nonce|stream|point")
 # The run that flushes a signer's registers leaves the stream of an all-zero key in these.
@@ -111,7 +111,7 @@ def test_after_a_refusal(rtl, core, flushed):
     assert holders(rtl.backend.simulator(core), core, flushed) == set()
 
 
-@pytest.mark.parametrize("core", ["sign_tree", "sign_dyn"], indirect=True)
+@pytest.mark.parametrize("core", SIGNERS, indirect=True)
 def test_after_a_fault(rtl, core, flushed):
     key = key_with_negated_big_f(512)
     damaged = (
