@@ -157,27 +157,30 @@ struct Drawing {
   uint8_t thread;
 };
 
-// The comparisons with the base sampler's bounds need a cycle to themselves.
+// The comparisons with the base sampler's bounds need a cycle to themselves, and so does their
+// count.
 class Enqueuer {
  public:
-  static constexpr int kCycles = 2;
+  static constexpr int kCycles = 3;
 
   void advance(Drawing next, TrialQueues queues) {
 #pragma HLS INLINE
-    if (compared_.exists) {
-      Draw draw = draw_from(compared_.bytes, compared_.start);
-      draw.z0 = bounds_above(reached_);
-      queues[compared_.lane % kQueued][compared_.thread % kThreads] =
+    if (counted_.exists) {
+      Draw draw = draw_from(counted_.bytes, counted_.start);
+      draw.z0 = within<5>(z0_);
+      queues[counted_.lane % kQueued][counted_.thread % kThreads] =
           make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
     }
+    counted_ = compared_;
+    z0_ = bounds_above(reached_ | 1);  // it starts as zero
     compared_ = read_;
     reached_ = bounds_reached(read_.bytes.low, read_.bytes.high & 0xFFU);
     read_ = next;
   }
 
  private:
-  Drawing read_, compared_;
-  uint32_t reached_;
+  Drawing read_, compared_, counted_;
+  uint32_t reached_, z0_;
 };
 
 // What a turn asks of the sampler, and offers it.
