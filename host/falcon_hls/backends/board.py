@@ -19,14 +19,32 @@ _SLEEP_SECONDS = 100e-6
 _MAPPED_BYTES = 1 << 31  # the block design gives the cores the low DDR alone
 
 # Memory that a core or a parent process may still be using, and so write over a stranger's.
-_abandoned: list[Any] = []
+_kept: dict[int, Any] = {}
+
+
+class _Returns:
+    """Gives a device's buffers back to PYNQ, each at the first chance when no core is at work."""
+
+    def __init__(self, cores_are_idle: Callable[[], bool]) -> None:
+        self._cores_are_idle, self._process = cores_are_idle, os.getpid()
+        self._waiting: list[int] = []
+
+    def add(self, array: Any, slices: dict[int, Any]) -> None:
+        _kept[id(array)] = array, slices
+        self._waiting.append(id(array))
+        self.settle()
+
+    def settle(self) -> None:
+        if self._waiting and self._process == os.getpid() and self._cores_are_idle():
+            waiting, self._waiting = self._waiting, []
+            for array, slices in filter(None, (_kept.pop(key, None) for key in waiting)):
+                slices.clear()
+                array.freebuffer()
 
 
 class BoardBuffer:
-    def __init__(self, array: Any, cores_are_idle: Callable[[], bool]) -> None:
-        self._array = array
-        self._cores_are_idle = cores_are_idle
-        self._process = os.getpid()
+    def __init__(self, array: Any, returns: _Returns) -> None:
+        self._array, self._returns = array, returns
         self._heads: dict[int, Any] = {}
         self.address = int(array.device_address)
         self.data = memoryview(array)
@@ -52,12 +70,8 @@ class BoardBuffer:
         if self._array is None:
             return
         self.data = memoryview(b"")
-        if self._process == os.getpid() and self._cores_are_idle():
-            self._heads.clear()
-            self._array.freebuffer()
-        else:
-            _abandoned.append((self._array, self._heads))
-        self._array = None
+        array, self._array = self._array, None
+        self._returns.add(array, self._heads)
 
 
 class _MappedWindow:
@@ -153,6 +167,7 @@ class BoardBackend(Instances):
         for name in self.instance_names:
             self.require(name)
         self._lock = BoardLock(lock_seconds)
+        self._returns = _Returns(self._cores_are_idle)
         with self._lock.whole_board():
             self._lock.hold_overlay(alone=not described.has_left(self._lock.note))
             try:
@@ -211,10 +226,11 @@ class BoardBackend(Instances):
                 f"PYNQ put a buffer of {size:,} bytes at {address:#x}, but the cores reach only "
                 "the first 2 GiB. Keep the kernel's contiguous memory there, as with cma=512M@0-2G"
             )
-        return BoardBuffer(array, self._cores_are_idle)
+        return BoardBuffer(array, self._returns)
 
     def _cores_are_idle(self) -> bool:
         return all(bus.idle for bus in self._buses.values() if bus.has_job)
 
     def close(self) -> None:
+        self._returns.settle()
         self._lock.close()
