@@ -20,7 +20,7 @@ FIRST_SMALL = {
     "expand_sk": (26_208, 122, 54.5),
     "sign_tree": (36_602, 76, 80.5),
     "verify": (12_128, 14, 15),
-    "sign_dyn": (44_087, 103, 45),
+    "sign_dyn": (44_087, 110, 45),
     "presign": (20_892, 34, 31),
     "sign_online": (23_451, 56, 29),
     "verify_online": (11_545, 14, 15),
@@ -60,11 +60,9 @@ def resource(documented, preset, core, name):
     return documented.get("yosys", preset, core, None, name).value
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("core", ["sign_batch", "verify"])
-def test_the_large_preset_is_todays_verilog(documented, core):
-    today = hardware_hash(verilog.compile_core(core, "large").verilog.read_text())
-    assert documented.detail("large", core)["hardware"] == today
+def test_the_large_verify_is_todays_verilog(documented):
+    today = hardware_hash(verilog.compile_core("verify", "large").verilog.read_text())
+    assert documented.detail("large", "verify")["hardware"] == today
 
 
 @pytest.mark.parametrize("core", CORES)

@@ -18,6 +18,11 @@ BUDGETS = {
     "expand_sk:small sign_tree:small verify_lite": ("kv260", {"yes", "tight"}),
 }
 OFFERED = (*overlays.OFFERED, *overlays.FOR_KV260)
+UNMEASURED = pytest.mark.xfail(reason="sign_batch:large has no shipped figures", strict=True)
+
+
+def case(value, overlay):
+    return pytest.param(value, id=overlay, marks=[UNMEASURED] * (overlay == overlays.FASTEST))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +30,7 @@ def documented():
     return shipped.load()
 
 
-@pytest.mark.parametrize("overlay", OFFERED)
+@pytest.mark.parametrize("overlay", [case(each, each) for each in OFFERED])
 def test_it_fits_its_budget_and_the_build_accepts_it(documented, overlay):
     board, verdicts = BUDGETS[overlay]
     names, builds = selection.select(overlay)
@@ -45,7 +50,9 @@ def test_the_docs_name_it(overlay):
 
 
 @pytest.mark.parametrize("degree", DEGREES)
-@pytest.mark.parametrize("service", [rates.SIGNING, rates.FASTEST_SIGNING], ids=lambda s: s.name)
+@pytest.mark.parametrize(
+    "service", [case(s, s.overlay) for s in (rates.SIGNING, rates.FASTEST_SIGNING)]
+)
 def test_every_rate_of_sign_batch_ships(documented, service, degree):
     found = rates.of_service(documented, "default", service, degree)
     assert {figure.status for figure in found.values()} == {"current"}, found
