@@ -163,7 +163,7 @@ class TestCore:
             assert set(re.findall(r"#include <(.*)>", text)) <= {"cstdint"}, path
             conditions = re.findall(r"^\s*#\s*(?:if|elif)\w*\s+(.*)", text, re.MULTILINE)
             parameters = "|".join(sources.parameters_of(core)).upper()
-            allowed = rf"FALCON_(\w+_HPP|PRESET_SMALL|ASSUME|{parameters})"
+            allowed = rf"FALCON_(\w+_HPP|PRESET_SMALL|ASSUME|{parameters})( == \d+)?"
             assert all(re.fullmatch(allowed, condition) for condition in conditions), path
 
     def test_has_depths_between_its_vectors_and_the_testbenchs_buffers(self, core, preset):

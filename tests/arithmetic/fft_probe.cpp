@@ -25,7 +25,8 @@ extern "C" void probe_transform(uint64_t* polynomial, uint32_t logn, int inverse
           butterfly_address(logn, inverse != 0 ? stage : logn - 2 - stage, count);
       ComplexPair pair = {};
       read_pair(banks[0], banks[1], at.first, at.second, pair.first, pair.second);
-      pair = (inverse != 0 ? inverse_butterfly : forward_butterfly)(pair, fft_root(at.root));
+      const Complex root = fft_root(at.root);
+      pair = inverse != 0 ? inverse_butterfly(pair, root) : forward_butterfly(pair, root);
       write_pair(banks[0], banks[1], at.first, at.second, pair.first, pair.second);
     }
   }

@@ -132,7 +132,7 @@ sign_jobs:
     result = Signer::sign(job, key..., message, entropy, wrap<2>(format), degree, parked,
                           signature + i * kSlotBeats);
     has_key = has_key || status == kOk;
-    const auto signed_status = static_cast<Status>(wrap<8>(result));
+    const auto signed_status = exactly<Status>(wrap<8>(result));
     if (signed_status == kCoreFault) failed_check |= wrap<8>(result >> 8);
     if (signed_status == kCoreFault || signed_status == kBadExpandedKey) common = signed_status;
     result |= result_word(kOk, failed_check);

@@ -165,6 +165,7 @@ TrialLanes<Lanes> draw_trials(const uint64_t ring[kRingBanks][RingRows], uint16_
 draw_trials:
   for (int i = 0; i < Lanes; ++i) {
 #pragma HLS PIPELINE II=1
+#pragma HLS LOOP_TRIPCOUNT min=2 max=8
     const uint16_t start = trial_start(position);
     const Draw draw = draw_from(bytes_at(ring, start), start);
     position = draw.end;
