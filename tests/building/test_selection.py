@@ -25,7 +25,7 @@ def test_each_core_has_its_own_build():
 def test_a_name_goes_before_the_settings_for_all():
     cores = "keygen:default sign_tree verify:lanes=4 verify_online sign_batch:large:tiles=5"
     assert names_of_builds(cores, "small", {"lanes": 8}) == {
-        "keygen": "default",
+        "keygen": "default+lanes-8",
         "sign_tree": "small",
         "verify": "small+lanes-4",
         "verify_online": "small+lanes-8",
