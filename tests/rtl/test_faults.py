@@ -121,7 +121,8 @@ def test_a_damaged_description_of_an_item_fails_the_batch(preset):
     """One flip in each field, while the wave samples."""
     bench = bench_of("batch", flips.RAMS, preset)
     fields = [name for name in bench.places if name.startswith("tickets")]
-    chosen = [flips.Flip(bench.right.cycles // 2, name, word=3, bit=0) for name in fields]
+    row = bench.places["tickets_f16_ram"].data.cast("H").tolist().index(3)  # of item 3
+    chosen = [flips.Flip(bench.right.cycles // 2, name, row, bit=0) for name in fields]
     assert len(chosen) == 7
     for _, ending in bench.run(chosen):
         assert (ending.status, ending.detail) == (Status.CORE_FAULT, Check.BOOKS)
