@@ -28,7 +28,9 @@ class Setup(NamedTuple):
     options: tuple[tuple[str, Any], ...]
 
     def open(self) -> Falcon:
-        return Falcon(self.backend, check=self.check, verify_signatures=False, **dict(self.options))
+        # The reference judges. The driver's own checks would stop short of naming the difference.
+        options = {"verify_signatures": False, "self_test": False, **dict(self.options)}
+        return Falcon(self.backend, check=self.check, **options)
 
 
 class Check(NamedTuple):
