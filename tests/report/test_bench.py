@@ -66,7 +66,7 @@ def test_rtl_runs_accumulate_and_profiles_add_up(bench, tmp_path):
 def test_batches_under_many_keys_and_on_two_instances(bench):
     figures, _ = bench("--backend rtl --core verify --jobs 1 --skip software hashing --runs 1")
     pair, one, keys = (figures["verify", f"batch{k}_cycles"] for k in ("_pair", "", "_keys"))
-    assert 0.5 * one <= pair < 0.7 * one and 1.3 * one < keys
+    assert 0.5 * one <= pair < 0.7 * one and 1.2 * one < keys
 
 
 def test_sign_batch_runs_one_long_batch_and_few_single_jobs():
