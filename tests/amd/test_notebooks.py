@@ -16,7 +16,10 @@ EXPECTED = {
         ["the message: True", "another message: False", "certifying private key", "store is empty"],
         0,
     ),
-    "5_batches_and_instances": (["64 signed", "all valid: True", "[True, False, True]"], 1),
+    "5_batches_and_instances": (
+        ["64 signed", "all valid: True", "[True, False, True]", "through the queue: True"],
+        1,
+    ),
     "6_faults_and_leakage": (["1024 samples", "flips in registers", "one key: |t|"], 1),
 }
 
