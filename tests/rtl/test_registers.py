@@ -11,6 +11,7 @@ from rtl.jobs import NONCE
 
 pytestmark = pytest.mark.slow  # it builds simulators of its own
 
+BUSY_CYCLE = 3000
 DRAIN_CYCLES = 256
 # keygen's result counts its candidates, which is public. Both of these give a key at the first.
 SEEDS = [struct.pack("<3I", 0, number, 0) for number in (43, 106)]
@@ -20,16 +21,23 @@ def registers(simulator):
     return {name: bytes(view.data) for name, view in simulator.registers().items()}
 
 
-def states_after(device, core, secret):
-    """As the job ends, and when the core has drained. Nonce and message are always the same."""
-    seed = SEEDS[secret]
+def states_of(device, core, seed):
+    """In the job, and when the core has drained. Nonce and message are always the same."""
     made = job(core, Inputs(keys_of(512, seed), [Item(b"message", NONCE, seed)], format="ct"))
-    made.judge(made.run(device))
     simulator = device.backend.simulator(core)
-    at_once = registers(simulator)
+    run, busy = simulator.run, []
+
+    def run_and_look(max_cycles):
+        is_done = run(max_cycles if busy else BUSY_CYCLE)
+        busy.append(registers(simulator))
+        return is_done
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(simulator, "run", run_and_look)
+        made.judge(made.run(device))
     simulator.run(DRAIN_CYCLES)
     assert not any(any(queue.data) for queue in simulator.queues().values())
-    return at_once, registers(simulator)
+    return busy[0], registers(simulator)
 
 
 def differing(first, second):
@@ -40,7 +48,7 @@ def differing(first, second):
 @pytest.mark.parametrize("core", [core for core in CORES if core not in PUBLIC_CORES])
 def test_no_secret_stays_in_a_register(core, build):
     with falcon_hls.Falcon("rtl", preset=build, probes=True, verify_signatures=False) as device:
-        first, second = (states_after(device, core, secret) for secret in (0, 1))
-    at_once, drained = map(differing, first, second)
-    assert at_once, "the probes must see the secrets"
+        first, second = (states_of(device, core, seed) for seed in SEEDS)
+    busy, drained = map(differing, first, second)
+    assert busy, "the probes must see the secrets"
     assert drained == []
