@@ -8,12 +8,16 @@
 
 namespace falcon {
 
-// The exponent of the lowest set bit, for a count from 1 to 1023.
+// The exponent of a power of two below 2^16.
+constexpr uint32_t exponent_of(uint32_t bit) {
+  return ((bit & 0xAAAAU) != 0 ? 1U : 0U) | ((bit & 0xCCCCU) != 0 ? 2U : 0U) |
+         ((bit & 0xF0F0U) != 0 ? 4U : 0U) | ((bit & 0xFF00U) != 0 ? 8U : 0U);
+}
+
+// For a count from 1 to 1023.
 inline uint32_t trailing_zeros(uint32_t count) {
 #pragma HLS INLINE
-  const uint32_t lowest = count & ~(count - 1) & 0x3FFU;
-  return ((lowest & 0x2AAU) != 0 ? 1U : 0U) | ((lowest & 0x0CCU) != 0 ? 2U : 0U) |
-         ((lowest & 0x0F0U) != 0 ? 4U : 0U) | ((lowest & 0x300U) != 0 ? 8U : 0U);
+  return exponent_of(count & ~(count - 1) & 0x3FFU);
 }
 
 template <int Bits>

@@ -12,9 +12,12 @@ struct ChaChaRow {
   uint32_t w0, w1, w2, w3;
 };
 
-struct ChaChaState {
-  ChaChaRow a, b, c, d;
+// The four rows of a block's state: whole, or one word of each.
+template <class Row>
+struct ChaChaRows {
+  Row a, b, c, d;
 };
+using ChaChaState = ChaChaRows<ChaChaRow>;
 
 // "expand 32-byte k"
 constexpr ChaChaRow kChaChaConstants = {0x61707865U, 0x3320646EU, 0x79622D32U, 0x6B206574U};
@@ -39,25 +42,29 @@ namespace chacha {
 
 constexpr uint32_t rotated(uint32_t word, int bits) { return word << bits | word >> (32 - bits); }
 
+constexpr uint32_t mixed(uint32_t x, uint32_t y, int bits) { return rotated(x ^ y, bits); }
+
 inline ChaChaRow mixed(ChaChaRow x, ChaChaRow y, int bits) {
 #pragma HLS INLINE
-  return {rotated(x.w0 ^ y.w0, bits), rotated(x.w1 ^ y.w1, bits), rotated(x.w2 ^ y.w2, bits),
-          rotated(x.w3 ^ y.w3, bits)};
+  return {mixed(x.w0, y.w0, bits), mixed(x.w1, y.w1, bits), mixed(x.w2, y.w2, bits),
+          mixed(x.w3, y.w3, bits)};
 }
 
 inline ChaChaRow turned(ChaChaRow x) { return {x.w1, x.w2, x.w3, x.w0}; }
 
-inline ChaChaState half_round(const ChaChaState& in, int d_bits, int b_bits) {
+template <class Row>
+ChaChaRows<Row> half_round(const ChaChaRows<Row>& in, int d_bits, int b_bits) {
 #pragma HLS INLINE
-  const ChaChaRow a = in.a + in.b;
-  const ChaChaRow d = mixed(in.d, a, d_bits);
-  const ChaChaRow c = in.c + d;
+  const Row a = in.a + in.b;
+  const Row d = mixed(in.d, a, d_bits);
+  const Row c = in.c + d;
   return {a, mixed(in.b, c, b_bits), c, d};
 }
 
 }  // namespace chacha
 
-inline ChaChaState column_round(const ChaChaState& in) {
+template <class Row>
+ChaChaRows<Row> column_round(const ChaChaRows<Row>& in) {
 #pragma HLS INLINE
   return chacha::half_round(chacha::half_round(in, 16, 12), 8, 7);
 }

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "common/bits.hpp"
 #include "common/ranges.hpp"
 #include "sign_batch/config.hpp"
 
@@ -48,11 +49,6 @@ constexpr uint32_t thread_bit(bool exists, uint32_t thread) {
 
 constexpr uint32_t first_of(uint32_t threads) { return wrap<kThreads>(threads & (0 - threads)); }
 
-constexpr uint32_t thread_of(uint32_t bit) {
-  return ((bit & 0xAAAAU) != 0 ? 1U : 0U) | ((bit & 0xCCCCU) != 0 ? 2U : 0U) |
-         ((bit & 0xF0F0U) != 0 ? 4U : 0U) | ((bit & 0xFF00U) != 0 ? 8U : 0U);
-}
-
 // The threads that go before the others.
 constexpr uint32_t favoured_at(uint32_t cycle, Degree degree) {
   return wrap<kThreads>(~0U << thread_in_turn(cycle / kPrecedenceCycles, degree));
@@ -67,7 +63,7 @@ inline Issue dispatch(Dispatcher& dispatcher, uint16_t ticks[kThreads], uint32_t
   const uint32_t brief = ready & dispatcher.brief;
   const uint32_t of_rest = (ready & favoured) != 0 ? first_of(ready & favoured) : first_of(ready);
   const uint32_t chosen = brief != 0 ? first_of(brief) : of_rest;
-  const uint32_t thread = thread_of(chosen);
+  const uint32_t thread = exponent_of(chosen);
   const uint32_t tick = within<kTickBits>(ticks[thread]);
   const uint32_t recalled = thread_bit(recall.exists, recall.thread);
   const uint32_t log_count = within<4>(recall.log_count);

@@ -166,8 +166,7 @@ class Enqueuer {
   void advance(Drawing next, TrialQueues queues) {
 #pragma HLS INLINE
     if (counted_.exists) {
-      Draw draw = draw_from(counted_.bytes, counted_.start);
-      draw.z0 = within<5>(z0_);
+      const Draw draw = draw_from(counted_.bytes, counted_.start, within<5>(z0_));
       queues[counted_.lane % kQueued][counted_.thread % kThreads] =
           make_trial(draw, -static_cast<int32_t>(kBaseCredit[draw.z0]));
     }

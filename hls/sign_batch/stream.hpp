@@ -34,9 +34,7 @@ constexpr uint32_t kColumnsInBank = kLapCycles / kRingBanks;  // of one buffer
 constexpr uint32_t kRingRows = kThreads * kRingBuffers * kColumnsInBank;
 constexpr int kBufferCountBits = 10;
 
-struct Column {
-  uint32_t a, b, c, d;
-};
+using Column = ChaChaRows<uint32_t>;
 
 // Block k of a buffer lies in bank k % 4.
 using Ring = Column[kRingBanks][kRingRows];
@@ -50,14 +48,6 @@ inline uint32_t word_of(ChaChaRow row, uint32_t index) {
 #pragma HLS INLINE
   const bool is_odd = (index & 1) != 0;
   return (index & 2) != 0 ? (is_odd ? row.w3 : row.w2) : (is_odd ? row.w1 : row.w0);
-}
-
-inline Column half_quarter_round(Column in, int d_bits, int b_bits) {
-#pragma HLS INLINE
-  const uint32_t a = in.a + in.b;
-  const uint32_t d = chacha::rotated(in.d ^ a, d_bits);
-  const uint32_t c = in.c + d;
-  return {a, chacha::rotated(in.b ^ c, b_bits), c, d};
 }
 
 // Turns row b or d of the blocks that stream past, and delays it by kSkewCycles.
@@ -84,8 +74,7 @@ class Rounds {
  public:
   Column pass(Column entering, uint32_t cycle) {
 #pragma HLS INLINE
-    const Column in =
-        half_quarter_round(half_quarter_round(earlier_.pass(entering, cycle), 16, 12), 8, 7);
+    const Column in = column_round(earlier_.pass(entering, cycle));
     const uint32_t entered = cycle - Count * kSkewCycles;
     const uint32_t column = entered % 4;
     const bool to_diagonals = (entered / kLapCycles + Count) % 2 != 0;

@@ -132,10 +132,16 @@ inline uint16_t trial_start(uint16_t position) {
   return wrapped<uint16_t>(in_tail ? (position / kBufferBytes + 1) * kBufferBytes : position);
 }
 
+// For a base sample that is already counted.
+inline Draw draw_from(StreamBytes bytes, uint16_t start, uint32_t z0) {
+#pragma HLS INLINE
+  return {z0, (bytes.high >> 8 & 1) != 0, bytes.high >> 16 & 0xFFU,
+          wrapped<uint16_t>(start + kTrialBytes)};
+}
+
 inline Draw draw_from(StreamBytes bytes, uint16_t start) {
 #pragma HLS INLINE
-  return {base_sample(bytes.low, bytes.high & 0xFFU), (bytes.high >> 8 & 1) != 0,
-          bytes.high >> 16 & 0xFFU, wrapped<uint16_t>(start + kTrialBytes)};
+  return draw_from(bytes, start, base_sample(bytes.low, bytes.high & 0xFFU));
 }
 
 inline Trial make_trial(Draw draw, int32_t cost) {
