@@ -176,6 +176,10 @@ class Unit:
     depth: int = 0
     name: str = ""
 
+    def stages(self) -> int:
+        """Its depth, or more where a delay line looks at tokens past the last stage."""
+        return max([self.depth, *(carry.stage + 1 for carry in self.carries)])
+
     def callees(self) -> list[Unit]:
         return list(dict.fromkeys(node.callee for node in self.effects if node.callee))
 

@@ -16,8 +16,7 @@ def or_draining(condition: str, drains: bool) -> str:
 
 
 def _longest_chain(unit: Unit) -> int:
-    own = max([unit.depth, *(carry.stage + 1 for carry in unit.carries)])
-    return own + 1 + max(map(_longest_chain, unit.callees()), default=0)
+    return unit.stages() + 1 + max(map(_longest_chain, unit.callees()), default=0)
 
 
 def draining_cycles(top: Unit) -> int:

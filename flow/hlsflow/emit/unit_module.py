@@ -40,9 +40,7 @@ class _Writer:
         self._wires: list[str] = []
         self._handshakes = [node for node in unit.effects if node.op in BUS_OPS]
         self._exit = next(node for node in unit.nodes if node.op is Op.EXIT)
-        # A delay line looks at tokens past the last stage.
-        reach = (carry.stage + 1 for carry in unit.carries if carry.distance > 1)
-        self._tokens = max([unit.depth, *reach, *(carry.stage + 1 for carry in unit.carries)])
+        self._tokens = unit.stages()
 
     def write(self, module: str) -> UnitModule:
         unit, vectors = self._unit, self._data.vectors
