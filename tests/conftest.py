@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import falcon_hls
-from falcon_hls.build import sources
+from falcon_hls.build import selection
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--preset", default="default", choices=sources.PRESETS)
+    parser.addoption("--preset", default="default", choices=selection.PRESETS)
 
 
 @pytest.fixture(scope="session", autouse=True)

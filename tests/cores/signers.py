@@ -8,7 +8,7 @@ from falcon_hls import ExpandedKey, reference
 from falcon_hls.spec.interface import SIGNATURE_SLOT_BYTES, SIZES
 
 ENTROPY = NONCE + bytes(8) + b"seed"
-SLOTS = {"default": 80, "small": 16}  # of sign_batch, at degree 512
+SLOTS = {"default": 80, "small": 16, "large": 112}  # of sign_batch, at degree 512
 keygen = functools.cache(reference.keygen)
 
 
