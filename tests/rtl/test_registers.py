@@ -1,6 +1,8 @@
 """Two jobs that differ only in their secrets leave every register the same."""
 
+import itertools
 import struct
+from dataclasses import replace
 
 import pytest
 
@@ -21,10 +23,29 @@ def registers(simulator):
     return {name: bytes(view.data) for name, view in simulator.registers().items()}
 
 
-def states_of(device, core, seed):
-    """In the job, and when the core has drained. Nonce and message are always the same."""
-    made = job(core, Inputs(keys_of(512, seed), [Item(b"message", NONCE, seed)], format="ct"))
-    simulator = device.backend.simulator(core)
+def with_one_nonce(online_jobs):
+    """The first nonce under which the signatures, which are compressed, are equally long."""
+    with falcon_hls.Falcon("csim") as csim:
+        for number in itertools.count():
+            given = [each.arguments | {"nonce": b"%040d" % number} for each in online_jobs]
+            results = [csim.driver.run("sign_online", **arguments) for arguments in given]
+            if len({(result.status, result.detail) for result in results}) == 1:
+                return [
+                    replace(each, arguments=arguments, outputs=result.outputs, detail=result.detail)
+                    for each, arguments, result in zip(online_jobs, given, results, strict=True)
+                ]
+
+
+def twin_jobs(core):
+    """They have one nonce, one message and one length of signature."""
+    given = [Inputs(keys_of(512, seed), [Item(b"message", NONCE, seed)], "ct") for seed in SEEDS]
+    made = [job(core, inputs) for inputs in given]
+    return with_one_nonce(made) if core == "sign_online" else made
+
+
+def states_of(device, made):
+    """In the job, and when the core has drained."""
+    simulator = device.backend.simulator(made.core)
     run, busy = simulator.run, []
 
     def run_and_look(max_cycles):
@@ -48,7 +69,7 @@ def differing(first, second):
 @pytest.mark.parametrize("core", [core for core in CORES if core not in PUBLIC_CORES])
 def test_no_secret_stays_in_a_register(core, build):
     with falcon_hls.Falcon("rtl", preset=build, probes=True, verify_signatures=False) as device:
-        first, second = (states_of(device, core, seed) for seed in SEEDS)
+        first, second = (states_of(device, made) for made in twin_jobs(core))
     busy, drained = map(differing, first, second)
     assert busy, "the probes must see the secrets"
     assert drained == []
