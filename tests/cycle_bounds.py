@@ -20,7 +20,11 @@ BOUNDS = {
     ("verify_online", "cycles_mean"): {"default": (2_140,), "small": (5_170,)},
     ("verify_lite", "cycles_mean"): {"default": (12_200, 25_350), "small": (12_200, 25_350)},
     ("sign_batch", "cycles_mean"): {"default": (98_500, 133_500), "small": (99_000, 137_200)},
-    ("sign_batch", "batch_cycles"): {"default": (1_660, 4_105), "small": (10_530, 23_000)},
+    ("sign_batch", "batch_cycles"): {
+        "default": (1_660, 4_105),
+        "small": (10_530, 23_000),
+        "large": (1_175, 2_965),
+    },
     ("verify", "batch_cycles"): {"default": (399, 815), "small": (1_593, 3_320)},
     ("verify", "batch_keys_cycles"): {"default": (547, 1_146), "small": (2_448, 5_140)},
     ("verify", "batch_pair_cycles"): {"default": (200, 408), "small": (801, 1_670)},

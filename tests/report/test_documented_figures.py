@@ -60,9 +60,10 @@ def resource(documented, preset, core, name):
     return documented.get("yosys", preset, core, None, name).value
 
 
-def test_the_large_verify_is_todays_verilog(documented):
-    today = hardware_hash(verilog.compile_core("verify", "large").verilog.read_text())
-    assert documented.detail("large", "verify")["hardware"] == today
+@pytest.mark.parametrize("core", ["verify", "sign_batch"])
+def test_the_large_preset_is_todays_verilog(documented, core):
+    today = hardware_hash(verilog.compile_core(core, "large").verilog.read_text())
+    assert documented.detail("large", core)["hardware"] == today
 
 
 @pytest.mark.parametrize("core", CORES)

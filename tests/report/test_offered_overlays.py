@@ -18,11 +18,6 @@ BUDGETS = {
     "expand_sk:small sign_tree:small verify_lite": ("kv260", {"yes", "tight"}),
 }
 OFFERED = (*overlays.OFFERED, *overlays.FOR_KV260)
-UNMEASURED = pytest.mark.xfail(reason="sign_batch:large has no shipped figures", strict=True)
-
-
-def case(value, overlay):
-    return pytest.param(value, id=overlay, marks=[UNMEASURED] * (overlay == overlays.FASTEST))
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +25,7 @@ def documented():
     return shipped.load()
 
 
-@pytest.mark.parametrize("overlay", [case(each, each) for each in OFFERED])
+@pytest.mark.parametrize("overlay", OFFERED)
 def test_it_fits_its_budget_and_the_build_accepts_it(documented, overlay):
     board, verdicts = BUDGETS[overlay]
     names, builds = selection.select(overlay)
@@ -51,7 +46,7 @@ def test_the_docs_name_it(overlay):
 
 @pytest.mark.parametrize("degree", DEGREES)
 @pytest.mark.parametrize(
-    "service", [case(s, s.overlay) for s in (rates.SIGNING, rates.FASTEST_SIGNING)]
+    "service", [rates.SIGNING, rates.FASTEST_SIGNING], ids=lambda service: service.overlay
 )
 def test_every_rate_of_sign_batch_ships(documented, service, degree):
     found = rates.of_service(documented, "default", service, degree)
