@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "common/binary64_quick.hpp"
 #include "sign_batch/exchange.hpp"
 #include "sign_batch/pool.hpp"
 #include "sign_batch/program.hpp"
@@ -70,7 +71,9 @@ inline Complex factor_of(const Instruction& now, uint32_t tick, Complex from_key
 // The results for the pool's even and odd side. With `swap`, the first belongs on the odd one.
 inline ComplexPair results_of(uint32_t role, Operands<Complex> in, Complex w, bool swap) {
 #pragma HLS INLINE
-  const SumAndDifference<Complex> mixed = add_and_subtract(in.a, in.b);
+  // In the small preset, the plain adder's alignment misses the clock here.
+  const SumAndDifference<Complex> mixed =
+      kSmallPreset ? quick::add_and_subtract(in.a, in.b) : add_and_subtract(in.a, in.b);
   // Negating w exchanges c + p and c - p, and so steers them to their sides without a multiplexer.
   const bool negates = swap && !divides(role);
   const Complex product =
