@@ -67,8 +67,9 @@ def test_the_large_preset_is_todays_verilog(documented, core):
 
 
 @pytest.mark.parametrize("core", CORES)
-def test_every_core_reaches_the_clock(documented, core):
-    assert resource(documented, "default", core, "mhz") >= 250
+@pytest.mark.parametrize("variant", sources.PRESETS)
+def test_every_core_reaches_the_clock(documented, variant, core):
+    assert resource(documented, variant, core, "mhz") >= 250
 
 
 @pytest.mark.parametrize("variant", sources.PRESETS)

@@ -104,7 +104,7 @@ def compile_without_hidden_refills(signer, preset, folder):
 
 @pytest.mark.slow
 def test_a_top_up_has_a_fixed_cost_and_changes_no_signature(signer, preset, tmp_path):
-    """No input is known that needs one in the real cores."""
+    """The real sign_dyn needs few, and no input is known for which sign_tree needs one."""
     if signer is TREE and preset == "default":
         pytest.skip("its generator runs all the time")
     compile_without_hidden_refills(signer, preset, tmp_path)
