@@ -1,6 +1,5 @@
 """Two jobs that differ only in their secrets leave every register the same."""
 
-import itertools
 import struct
 from dataclasses import replace
 
@@ -26,7 +25,7 @@ def registers(simulator):
 def with_one_nonce(online_jobs):
     """The first nonce under which the signatures, which are compressed, are equally long."""
     with falcon_hls.Falcon("csim") as csim:
-        for number in itertools.count():
+        for number in range(1000):
             given = [each.arguments | {"nonce": b"%040d" % number} for each in online_jobs]
             results = [csim.driver.run("sign_online", **arguments) for arguments in given]
             if len({(result.status, result.detail) for result in results}) == 1:
@@ -34,6 +33,7 @@ def with_one_nonce(online_jobs):
                     replace(each, arguments=arguments, outputs=result.outputs, detail=result.detail)
                     for each, arguments, result in zip(online_jobs, given, results, strict=True)
                 ]
+    raise AssertionError("no nonce gives signatures of one length")
 
 
 def twin_jobs(core):
