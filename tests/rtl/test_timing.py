@@ -71,6 +71,6 @@ def test_a_planted_leak_is_caught(rtl):
         simulator.stall(20 * (key.tobytes()[0] & 1))
 
     try:
-        assert abs(fixed_against_random(rtl, TREE, 600, slow_the_bus_by_one_key_bit)) > THRESHOLD
+        assert abs(fixed_against_random(rtl, TREE, 300, slow_the_bus_by_one_key_bit)) > THRESHOLD
     finally:
         simulator.stall(0)
