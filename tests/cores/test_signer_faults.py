@@ -2,7 +2,6 @@
 
 import collections
 import math
-import os
 import random
 import struct
 
@@ -102,8 +101,7 @@ def test_the_smaller_the_fault_in_a_leaf_the_more_signatures_pass(exponent):
 
 def retries_in_sound_jobs(device, signer, degree, count):
     """The padded format is the one that signs again most often."""
-    rng = random.Random(f"{signer.core} {device.preset} {degree}{os.environ.get('SEED', '')}")
-    retries = 0
+    rng, retries = random.Random(f"{signer.core} {device.preset} {degree}"), 0
     for first in range(0, count, SIGNATURES_PER_KEY):
         key = signer.key_of(*reference.keygen(degree, rng.randbytes(48)))
         items = range(min(SIGNATURES_PER_KEY, count - first))

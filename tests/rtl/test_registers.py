@@ -49,7 +49,9 @@ def states_of(device, made):
     run, busy = simulator.run, []
 
     def run_and_look(max_cycles):
-        is_done = run(max_cycles if busy else BUSY_CYCLE)
+        if busy:
+            return run(max_cycles)
+        is_done = run(BUSY_CYCLE)
         busy.append(registers(simulator))
         return is_done
 
